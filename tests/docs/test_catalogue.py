@@ -74,24 +74,35 @@ def test_the_emulator_uses_only_ids_of_the_catalogue():
 
 def test_entries_are_well_formed():
     lists = {"symptoms", "errors", "symbols", "headers", "libraries", "codes", "by", "when"}
-    lists |= {"messages", "names", "fallbacks", "otherwise", "hides"}
+    lists |= {"messages", "names", "fallbacks", "unless", "ahead", "otherwise", "hides"}
     scalars = {"topic", "cause", "fix", "severity", "vague", "cites", "kind"}
     for key, node in NODES.items():
         assert set(node) <= {"cases", *scalars, *lists}, key
         assert all(isinstance(node[field], list) for field in lists & set(node)), key
-        assert {*node.get("otherwise", []), *node.get("hides", [])} <= set(NODES) - {key}, key
+        assert set(node.get("hides", [])) <= set(NODES) - {key}, key
         assert set(node.get("by", [])) <= {"gnu", "msvc", "loader"}, key
         assert "/" in key or node["cause"], key
 
 
-def test_a_loose_rule_asserts_no_cause_and_no_answer_is_long():
-    kinds = json.loads((ROOT / "data/log-kinds.json").read_text())
+def test_a_loose_rule_asserts_no_cause():
     for key, node in NODES.items():
-        if {"messages", "names", "fallbacks", "vague"} & set(node):
+        if {"messages", "names", "fallbacks", "vague", "ahead"} & set(node):
             assert "kind" in node, key
-        general = kinds[node["kind"]]["otherwise"] if "kind" in node else []
-        always = {other for other in general if "when" not in NODES[other]}
-        assert len({key, *node.get("otherwise", []), *always}) <= 7, key
+
+
+def test_lists_of_causes_name_real_causes_and_evidence_and_fit_in_an_answer():
+    kinds = json.loads((ROOT / "data/log-kinds.json").read_text())
+    evidence = json.loads((ROOT / "data/log-evidence.json").read_text())
+    asked = set()
+    for key, node in [*NODES.items(), *kinds.items()]:
+        entries = [entry.split() for entry in [*node.get("ahead", []), *node.get("otherwise", [])]]
+        for cause, *condition in entries:
+            assert cause in NODES and (cause != key or key in kinds), key
+            assert not condition or condition[:-1] in (["if"], ["unless"]), key
+            asked.update(condition[1:])
+        assert sum(len(entry) == 1 for entry in entries) <= (7 if key in kinds else 6), key
+    assert asked == set(evidence)
+    assert {node["kind"] for node in NODES.values() if "kind" in node} <= set(kinds)
 
 
 def test_released_ids_stay():

@@ -21,23 +21,30 @@ def test_a_proven_cause_is_the_headline_and_stands_alone(explain, cuweld):
 
 
 @pytest.mark.parametrize(
-    ("log", "proven", "last"),
+    ("log", "proven", "other"),
     [
         (UNDEFINED + "ride", "A symbol that", "project-fault/binary"),
         ("ImportError: DLL load failed: 126", "The module, or a library", "project-fault/binary"),
         ("No module named 'tide._core'", "Python does not get", "project-fault/package"),
-        ("a.cu(1): error: expected a type", "The compiler refuses", "setup-mismatch/headers"),
-        ("ld: cannot find -ltide", "A tool, a package or a file", "project-fault"),
-        ("nvcc fatal : Unknown option '-tide'", "A compiler or a linker", "project-fault"),
-        ("CUDA error: invalid argument", "A CUDA call", "project-fault/run"),
-        ("CUDA error: initialization error", "CUDA cannot start", "project-fault/run"),
+        ("a.cu(1): error: expected a type", "The compiler refuses", "source-error/tools"),
+        ("ld: cannot find -ltide", "The linker does not find", "project-fault/libraries"),
+        (
+            "a.c:1:1: fatal error: tide.h: No such file",
+            "The compiler does not find",
+            "project-fault/headers",
+        ),
+        ("nvcc: command not found", "A tool, a package or a file", "project-fault/search"),
+        ("TypeError: Unregistered type : Tide", "The binding library", "project-fault/bindings"),
+        ("nvcc fatal : Unknown option '-tide'", "A compiler or a linker", "project-fault/flags"),
+        ("CUDA error: invalid argument", "A CUDA call", "project-fault/kernel"),
+        ("CUDA error: initialization error", "CUDA cannot start", "setup-mismatch/driver"),
     ],
 )
-def test_an_unproven_cause_comes_under_what_is_proven(explain, log, proven, last):
+def test_an_unproven_cause_comes_under_what_is_proven(explain, log, proven, other):
     (found,) = explain(log).json["diagnostics"]
     assert found["proven"].startswith(proven)
-    assert causes(found)[-1] == text_of(last, "cause")
-    assert len(set(causes(found))) == len(causes(found))
+    assert text_of(other, "cause") in causes(found)[1:]
+    assert len(set(causes(found))) == len(causes(found)) <= 7
 
 
 @pytest.mark.parametrize(
@@ -46,12 +53,43 @@ def test_an_unproven_cause_comes_under_what_is_proven(explain, log, proven, last
         ("project-fault/windows", "a.cu(1): error: expected a type", "creating build\\temp.win-amd64-3.12"),
         ("setup-mismatch/processor", "ld: cannot find -ltide", "aarch64-linux-gnu-g++ -shared surf.o"),
         ("setup-mismatch/notebook", "No module named 'tide'", "Cell In[3], line 1"),
+        ("build-isolation/hidden", "No module named 'tide'", "Getting requirements to build wheel"),
+        ("source-error/torch", "a.cu(1): error: expected a type", "nvcc -I/e/torch/include a.cu"),
+        ("torch-api-removed/cpu", "a.cu(1): error: identifier 'THCState' is undefined", "#include <THC/THC.h>"),
     ],
 )  # fmt: skip
 def test_a_cause_of_some_systems_needs_evidence(explain, key, log, evidence):
     cause = text_of(key, "cause")
     assert cause not in causes(explain(log).json["diagnostics"][0])
     assert cause in causes(explain(f"{evidence}\n{log}").json["diagnostics"][0])
+
+
+def test_evidence_rules_a_cause_out(explain):
+    embedded = text_of("python-not-linked/embedded", "cause")
+    library = "/lib/libboost_python38.so: undefined "
+    loading = explain(f"ImportError: {library}symbol: PyClass_Type").json["diagnostics"][0]
+    linking = explain(f"ld: {library}reference to `PyString_Size'").json["diagnostics"][0]
+    assert loading["message"] == linking["message"]
+    assert embedded in causes(loading) and embedded not in causes(linking)
+
+
+def test_evidence_puts_another_cause_first(explain):
+    log = "ImportError: DLL load failed while importing tide"
+    usual = explain(log).json["diagnostics"][0]
+    assert usual["id"] == "dll-not-found"
+    (found,) = explain(f"Using C:/e/torch_extensions as the root\n{log}").json["diagnostics"]
+    assert (found["id"], found["fix"]) == (
+        "module-not-found",
+        text_of("module-not-found/jit", "fix"),
+    )
+    assert causes(found)[1:] == causes(usual)[:6]
+
+
+def test_a_check_that_fails_is_quiet_if_a_later_one_passes(explain):
+    tries = "checking whether boost_python is the correct library... no\n"
+    assert explain(tries).ids == ["boost-component-missing"]
+    passed = tries + "checking whether boost_python312 is the correct library... yes"
+    assert explain(passed, status=0).ids == []
 
 
 @pytest.mark.parametrize(

@@ -127,7 +127,7 @@ ld: libtide.so: undefined reference to `cuMemMap'"""
     ("other", "log"),
     [
         ("undefined-symbol/other-build", "a.o: undefined reference to `boost::this_thread::yield()'"),
-        ("submodule-missing", GCC.replace("error", "fatal error") + "Eigen/Core: No such file or directory"),
+        ("submodule-missing/possible", GCC.replace("error", "fatal error") + "Eigen/Core: No such file or directory"),
         ("source-error/tools", NVCC + "type name is not allowed"),
         ("gpu-code-mismatch/stale", "CUDA error: initialization error"),
         ("driver-missing/container", "CUDA error: no CUDA-capable device is detected"),

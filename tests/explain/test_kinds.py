@@ -44,7 +44,7 @@ CASES = [
     ("toolkit-mixed/libraries", "ImportError: /e/libcusparse.so.12: undefined symbol: __nvJitLinkComplete_12_4, version libnvJitLink.so.12"),
     ("build-memory", "c++: fatal error: Killed signal terminated program cc1plus"),
     ("build-isolation", "Getting requirements to build wheel ... error\nModuleNotFoundError: No module named 'torch'"),
-    ("module-not-found", "ModuleNotFoundError: No module named 'torch'"),
+    ("module-not-found/needed", "ModuleNotFoundError: No module named 'torch'"),
     ("dtype-long/template", LNK + '"__declspec(dllimport) public: long * __cdecl at::TensorBase::data_ptr<long>(void)const " (__imp_??$data_ptr@J@TensorBase@at@@QEBAPEAJXZ)'),
     ("torch-abi/link", LNK + '"__declspec(dllimport) int __cdecl at::cuda::warp_size(void)" (__imp_?warp_size@cuda@at@@YAHXZ)'),
     ("torch-abi", IMPORT + "_ZN3c104cuda9SetDeviceEi"),
@@ -209,6 +209,8 @@ def test_several_causes_come_likeliest_first(explain, cuweld):
         "cuda-runtime-private",
         "gpu-code-mismatch",
         "project-fault",
+        "kernel-fault",
+        "setup-mismatch",
     ]
     lines = cuweld("explain", input=log, status=1).stdout.splitlines()
     assert lines[0] == "error [gpu-code-mismatch]: A CUDA call or a kernel failed."

@@ -73,7 +73,7 @@ class Reading {
     if (const std::optional<Diagnostic> own = read_own_diagnostic(line)) {
       if (own->severity != Severity::note) findings_.add_quoted(*own);
     } else if (only_mentions_errors(line.text()) && !contains(line.text(), "Error: ")) {
-      return;
+      if (is_excerpt_ && line.text().starts_with("#error")) read_complaint(line);
     } else if (const std::optional<Clue> clue = read_error(line, rules_)) {
       findings_.add(line, *clue);
     } else if (const auto verdict = rules_.judge(line); verdict == Rules::Verdict::unknown_error) {

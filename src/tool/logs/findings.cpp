@@ -16,21 +16,22 @@ constexpr std::size_t kMostFindings = 200;
 constexpr std::size_t kMostGeneralFindings = 3;
 
 Diagnostic describe(const Cause& cause, const Rule& rule, const Kind& kind) {
-  Diagnostic found =
-      diagnose(cause.key, cause.message.empty() ? cause_of(cause.key, cause.values) : cause.message,
-               {}, cause.values);
+  std::vector<Alternative> causes = causes_of(kind, cause);
+  Diagnostic found = diagnose(kind.causes.front(), causes.front().message, {}, cause.values);
   found.proven = kind.proven;
-  found.alternatives = causes_of(kind);
+  found.alternatives.assign(causes.begin() + 1, causes.end());
   return with_severity(rule.severity, found);
 }
 
 }  // namespace
 
-std::vector<Alternative> causes_of(const Kind& kind) {
+std::vector<Alternative> causes_of(const Kind& kind, const Cause& own) {
   std::vector<Alternative> causes;
   causes.reserve(kind.causes.size());
   for (const std::string& key : kind.causes) {
-    causes.push_back({id_of(key), cause_of(key), fix_for(key)});
+    const bool has_message = key == own.key && !own.message.empty();
+    causes.push_back({id_of(key), has_message ? own.message : cause_of(key, own.values),
+                      fix_for(key, own.values)});
   }
   return causes;
 }

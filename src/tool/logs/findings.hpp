@@ -79,7 +79,8 @@ class Findings {
   std::size_t first_unknown_ = 0;  // A line number.
 };
 
-std::vector<Alternative> causes_of(const Kind& kind);
+// `own` is the one among them that a line was found to have.
+std::vector<Alternative> causes_of(const Kind& kind, const Cause& own = {});
 
 // "line 12: text", cut to a readable length.
 std::string cite(const Line& line, std::string_view text);

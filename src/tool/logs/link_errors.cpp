@@ -1,4 +1,4 @@
-// Reads the errors of link.exe by their codes, and those of LLD, mold, GNU ld and the Linux loader.
+// Reads the errors of link.exe by their codes, and those of the other linkers and the loaders.
 #include <algorithm>
 #include <span>
 
@@ -166,6 +166,25 @@ std::optional<Clue> read_loader_error(const Line& line, Rules& rules) {
   return undefined(message, "loader", rules);
 }
 
+// macOS puts an underscore before every symbol that it has not demangled.
+std::optional<Clue> read_apple_error(const Line& line, Rules& rules) {
+  const std::string_view text = line.text();
+  const std::size_t end = text.find(", referenced from:");
+  std::string_view symbol = end == kNowhere ? "" : text.substr(0, end);
+  for (const char* marker : {"Symbol not found: ", "symbol not found in flat namespace "}) {
+    const std::string_view rest = after(text, marker);
+    if (!rest.empty()) symbol = rest.substr(0, rest.find_first_of(" ),"));
+  }
+  symbol.remove_prefix(std::min(symbol.find_first_not_of("\"'("), symbol.size()));
+  symbol = symbol.substr(0, symbol.find_first_of("\"'"));
+  if (symbol.starts_with('_')) symbol.remove_prefix(1);
+  if (symbol.empty()) return std::nullopt;
+  LinkMessage message{std::string(symbol), {}};
+  const std::string_view user = after(line.next().text(), "Referenced from: ");
+  if (!user.empty()) message.files.emplace_back(base_name(user).substr(0, kLongestWrap));
+  return undefined(message, end == kNowhere ? "loader" : "gnu", rules);
+}
+
 // What stands before a symbol and after it.
 struct Wording {
   std::string_view before;
@@ -242,7 +261,8 @@ std::optional<Clue> read_gnu_error(const Line& line, Rules& rules) {
 }  // namespace
 
 std::optional<Clue> read_link_error(const Line& line, Rules& rules) {
-  for (const auto read : {read_msvc_error, read_lld_error, read_loader_error, read_gnu_error}) {
+  for (const auto read :
+       {read_msvc_error, read_lld_error, read_loader_error, read_apple_error, read_gnu_error}) {
     if (std::optional<Clue> clue = read(line, rules)) return clue;
   }
   return std::nullopt;

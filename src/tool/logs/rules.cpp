@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "tool/data.hpp"
+#include "tool/text.hpp"
 
 namespace cuweld::tool {
 namespace {
@@ -14,6 +15,7 @@ using Strings = std::vector<std::string>;
 constexpr std::size_t kWeightOfContext = 1000;
 // And any rule that names a cause beats a vague one.
 constexpr std::size_t kWeightOfPrecision = 2 * kWeightOfContext;
+constexpr std::size_t kMostCauses = 7;
 
 Strings list(const nlohmann::json& node, const char* field) { return node.value(field, Strings{}); }
 
@@ -22,10 +24,11 @@ Strings list(const nlohmann::json& node, const char* field) { return node.value(
 Rules::Rules(const Log& log) : log_(log) {
   const auto add = [&](const std::string& key, const nlohmann::json& node) {
     const std::size_t index = rules_.size();
-    rules_.push_back(
-        {key, node.value("severity", "") == "warning" ? Severity::warning : Severity::error,
-         node.value("vague", false), node.value("cites", false), list(node, "by"),
-         list(node, "when"), list(node, "otherwise"), list(node, "hides"), node.value("kind", "")});
+    rules_.push_back({key,
+                      node.value("severity", "") == "warning" ? Severity::warning : Severity::error,
+                      node.value("vague", false), node.value("cites", false), list(node, "by"),
+                      list(node, "when"), list(node, "unless"), list(node, "ahead"),
+                      list(node, "otherwise"), list(node, "hides"), node.value("kind", "")});
     for (const auto& [field, phrases] :
          {std::pair{"errors", &errors_}, std::pair{"codes", &errors_},
           std::pair{"messages", &messages_}, std::pair{"fallbacks", &fallbacks_}}) {
@@ -93,16 +96,13 @@ const Rule* Rules::for_cited_name(std::string_view name) {
 const Rule* Rules::for_other_error(const Line& line) { return best_of(fallbacks_.find(line)); }
 
 Kind Rules::kind_of(const Rule& rule) {
-  if (rule.kind.empty()) return {"", rule.alternatives};
-  const Kind& general = kinds_.at(rule.kind);
-  Kind kind{general.proven, rule.alternatives};
-  for (const std::string& key : general.causes) {
-    const auto other = std::ranges::find(rules_, key, &Rule::key);
-    const auto index = static_cast<std::size_t>(other - rules_.begin());
-    const bool is_new = key != rule.key && std::ranges::count(kind.causes, key) == 0;
-    if (is_new && (rules_.at(index).context.empty() || has_context(index))) {
-      kind.causes.push_back(key);
-    }
+  Kind kind;
+  add_causes(rule.ahead, kind.causes);
+  add_causes({rule.key}, kind.causes);
+  add_causes(rule.alternatives, kind.causes);
+  if (!rule.kind.empty()) {
+    kind.proven = kinds_.at(rule.kind).proven;
+    add_causes(kinds_.at(rule.kind).causes, kind.causes);
   }
   return kind;
 }
@@ -111,9 +111,10 @@ Kind Rules::kind_of(const Line& line) {
   const std::vector<Phrases::Match> marks = kind_marks_.find(line);
   if (marks.empty()) return {};
   const std::size_t place = std::ranges::max(marks, {}, &Phrases::Match::weight).tag;
-  Rule bare;
-  bare.kind = std::next(kinds_.begin(), static_cast<std::ptrdiff_t>(place))->first;
-  return kind_of(bare);
+  const Kind& general = std::next(kinds_.begin(), static_cast<std::ptrdiff_t>(place))->second;
+  Kind kind{general.proven, {}};
+  add_causes(general.causes, kind.causes);
+  return kind;
 }
 
 Rules::Verdict Rules::judge(const Line& line) const {
@@ -142,7 +143,7 @@ const Rule* Rules::best_of(const std::vector<Phrases::Match>& matches) {
     const Rule& rule = rules_[match.tag];
     const std::size_t weight = match.weight + (rule.context.empty() ? 0 : kWeightOfContext) +
                                (rule.is_vague ? 0 : kWeightOfPrecision);
-    if (weight > most && (rule.context.empty() || has_context(match.tag))) {
+    if (weight > most && fits_log(match.tag)) {
       best = &rule;
       most = weight;
     }
@@ -150,15 +151,54 @@ const Rule* Rules::best_of(const std::vector<Phrases::Match>& matches) {
   return best;
 }
 
-bool Rules::has_context(std::size_t rule) {
-  const auto [known, is_new] = has_context_.try_emplace(rule, false);
-  if (!is_new) return known->second;
-  Phrases context;
-  for (const std::string& pattern : rules_[rule].context) context.add(pattern, rule);
-  for (Line line = log_.first_line(); line.exists() && !known->second; line = line.next()) {
-    known->second = !context.find(line).empty();
+bool Rules::fits_log(std::size_t rule) {
+  const auto [known, is_new] = fits_log_.try_emplace(rule, false);
+  if (is_new) {
+    const Rule& one = rules_[rule];
+    known->second = (one.context.empty() || log_has(one.context)) && !log_has(one.contrary);
   }
   return known->second;
+}
+
+bool Rules::log_has(const Strings& patterns) const {
+  if (patterns.empty()) return false;
+  Phrases phrases;
+  for (const std::string& pattern : patterns) phrases.add(pattern, 0);
+  for (Line line = log_.first_line(); line.exists(); line = line.next()) {
+    if (!phrases.find(line).empty()) return true;
+  }
+  return false;
+}
+
+void Rules::add_causes(const Strings& entries, Strings& causes) {
+  for (const std::string& entry : entries) {
+    const std::string key = entry.substr(0, entry.find(' '));
+    if (causes.size() == kMostCauses || std::ranges::count(causes, key) != 0) continue;
+    if (key == entry ||
+        has_evidence(entry.substr(entry.rfind(' ') + 1)) == contains(entry, " if ")) {
+      causes.push_back(key);
+    }
+  }
+}
+
+// All of it is gathered in one pass over the log.
+bool Rules::has_evidence(const std::string& name) {
+  if (!evidence_) {
+    evidence_.emplace();
+    Phrases phrases;
+    std::vector<bool*> found;
+    const auto sorts = nlohmann::json::parse(data_file("log-evidence.json"));
+    for (const auto& sort : sorts.items()) {
+      for (const std::string& pattern : list(sorts, sort.key().c_str())) {
+        phrases.add(pattern, found.size());
+      }
+      found.push_back(&(*evidence_)[sort.key()]);
+    }
+    for (Line line = log_.first_line(); line.exists(); line = line.next()) {
+      for (const Phrases::Match& match : phrases.find(line)) *found[match.tag] = true;
+    }
+  }
+  return evidence_->at(name);
 }
 
 }  // namespace cuweld::tool

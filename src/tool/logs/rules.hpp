@@ -21,12 +21,14 @@ struct Rule {
   bool cites_names = false;
   std::vector<std::string> reporters;
   std::vector<std::string> context;
+  std::vector<std::string> contrary;
+  std::vector<std::string> ahead;
   std::vector<std::string> alternatives;
   std::vector<std::string> hidden;
   std::string kind;  // Empty if the line proves the cause.
 };
 
-// What an error of one kind proves, and the causes that any such error may have.
+// What an error of one kind proves, and the causes that it may have, likeliest first.
 struct Kind {
   std::string proven;
   std::vector<std::string> causes;
@@ -57,7 +59,8 @@ class Rules {
   const Rule* for_cited_name(std::string_view name);
   const Rule* for_other_error(const Line& line);
 
-  // The rule's kind, with the rule's other causes ahead of those of the kind that the log allows.
+  // The rule's kind, with the causes that the log allows: the rule itself, its others and the
+  // kind's.
   Kind kind_of(const Rule& rule);
   // The kind of an error that no rule explains, by who reports it; empty if that does not show.
   Kind kind_of(const Line& line);
@@ -70,7 +73,11 @@ class Rules {
 
   const Rule* for_name(const Names& names, std::string_view name, Reporter reporter);
   const Rule* best_of(const std::vector<Phrases::Match>& matches);
-  bool has_context(std::size_t rule);
+  bool fits_log(std::size_t rule);
+  bool log_has(const std::vector<std::string>& patterns) const;
+  // Adds each "key", "key if evidence" or "key unless evidence" that holds, while there is room.
+  void add_causes(const std::vector<std::string>& entries, std::vector<std::string>& causes);
+  bool has_evidence(const std::string& name);
 
   const Log& log_;
   std::vector<Rule> rules_;
@@ -84,7 +91,8 @@ class Rules {
   Names libraries_;
   Names headers_;
   Names cited_names_;
-  std::map<std::size_t, bool> has_context_;
+  std::map<std::size_t, bool> fits_log_;
+  std::optional<std::map<std::string, bool>> evidence_;
 };
 
 }  // namespace cuweld::tool

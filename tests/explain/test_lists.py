@@ -1,0 +1,49 @@
+# ruff: noqa: E501
+"""Errors with many causes: each that users really meet is in the answer."""
+
+import pytest
+from support.catalogue import text_of
+
+AMONG = [
+    ("crash/order", "free(): invalid pointer"),
+    ("crash/order", "Segmentation fault (core dumped)"),
+    ("module-not-found/order", "SystemError: initialization of _tide raised unreported exception"),
+    ("module-not-found/renamed", "ModuleNotFoundError: No module named 'pytide'"),
+    ("module-not-found/renamed", "ModuleNotFoundError: No module named 'tide.surf'"),
+    ("module-not-found/partial", "ModuleNotFoundError: No module named 'tide._core'"),
+    ("module-not-found/hidden", "NameError: name '_C' is not defined"),
+    ("build-isolation/hidden", "ModuleNotFoundError: No module named 'torch'"),
+    ("submodule-missing/possible", "a.cpp:1:1: fatal error: tide/wave.h: No such file or directory"),
+    ("submodule-missing/possible", 'Could not find a package configuration file provided by "Tide"'),
+    ("submodule-missing/possible", "CMake Error at CMakeLists.txt:3 (add_library):\n  No SOURCES given to target: tide"),
+    ("header-missing/version", "a.cu:1:1: fatal error: cutlass/tide.h: No such file or directory"),
+    ("dll-not-found/runtime", "ImportError: DLL load failed while importing _tide"),
+    ("library-not-found/unseen", "ImportError: libtide.so.1: cannot open shared object file"),
+    ("undefined-symbol/order", "ImportError: /e/_tide.so: undefined symbol: ride"),
+    ("kernel-fault/resources", "CUDA error: unspecified launch failure"),
+]  # fmt: skip
+
+FIRST = [
+    ("script-error/export", 'CMake Error: install(EXPORT "Tide" ...) includes target "surf" which requires target "wave" that is not in any export set.'),
+    ("build-folder-stale/python", "RuntimeError: Python version incompatible with this build"),
+    ("submodule-missing/header", "a.cpp:1:1: fatal error: third_party/tide/wave.h: No such file or directory"),
+    ("cmake-package-missing/configure", "checking for ride in -ltide... no\nconfigure: error: giving up"),
+    ("cxx-standard", "#error C++17 or later compatible compiler is required to use Tide."),
+    ("python-not-linked", 'Undefined symbols for architecture arm64:\n  "_PyList_New", referenced from:\n    ride() in a.o'),
+    ("boost-python-not-linked", 'Undefined symbols for architecture arm64:\n  "boost::python::throw_error_already_set()", referenced from:'),
+    ("python-library-mismatch", "ImportError: dlopen(/e/tide.so, 0x0002): symbol not found in flat namespace '_PyInt_AsLong'"),
+    ("boost-python-mismatch/library", "ImportError: dlopen(/e/tide.so, 2): Symbol not found: _PyClass_Type\n  Referenced from: /lib/libboost_python.dylib"),
+    ("torch-abi", "ImportError: dlopen(/e/tide.so, 2): Symbol not found: __ZN3c104cuda9SetDeviceEi"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("key", "log"), AMONG, ids=[case[0] for case in AMONG])
+def test_a_cause_is_among_those_given(explain, key, log):
+    (found,) = explain(log).json["diagnostics"]
+    assert text_of(key, "cause") in [other["message"] for other in found["alternatives"]]
+
+
+@pytest.mark.parametrize(("key", "log"), FIRST, ids=[case[0] for case in FIRST])
+def test_a_cause_comes_first(explain, key, log):
+    (found,) = explain(log).json["diagnostics"]
+    assert found["message"] == text_of(key, "cause")
