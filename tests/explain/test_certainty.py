@@ -50,7 +50,7 @@ def test_an_unproven_cause_comes_under_what_is_proven(explain, log, proven, othe
 @pytest.mark.parametrize(
     ("key", "log", "evidence"),
     [
-        ("project-fault/windows", "a.cu(1): error: expected a type", "creating build\\temp.win-amd64-3.12"),
+        ("project-fault/windows", "a.cpp:1:1: error: expected a type", "creating build\\temp.win-amd64-3.12"),
         ("setup-mismatch/processor", "ld: cannot find -ltide", "aarch64-linux-gnu-g++ -shared surf.o"),
         ("setup-mismatch/notebook", "No module named 'tide'", "Cell In[3], line 1"),
         ("build-isolation/hidden", "No module named 'tide'", "Getting requirements to build wheel"),
@@ -71,6 +71,12 @@ def test_evidence_rules_a_cause_out(explain):
     linking = explain(f"ld: {library}reference to `PyString_Size'").json["diagnostics"][0]
     assert loading["message"] == linking["message"]
     assert embedded in causes(loading) and embedded not in causes(linking)
+
+
+def test_a_port_is_suspected_until_the_log_shows_another_system(explain):
+    port, log = text_of("project-fault/windows", "cause"), "a.cu(1): error: expected a type"
+    assert port in causes(explain(log).json["diagnostics"][0])
+    assert port not in causes(explain(f"/home/me/{log}").json["diagnostics"][0])
 
 
 def test_evidence_puts_another_cause_first(explain):
