@@ -22,6 +22,7 @@ AMONG = [
     ("undefined-symbol/order", "ImportError: /e/_tide.so: undefined symbol: ride"),
     ("cuda-runtime-missing", "a.o: undefined reference to `cudaThreadSynchronize'"),
     ("path-too-long/command", "error: [WinError 206] The filename or extension is too long"),
+    ("boost-type-unregistered/order", "TypeError: No Python class registered for C++ class Wave"),
     ("kernel-fault/resources", "CUDA error: unspecified launch failure"),
 ]  # fmt: skip
 
@@ -37,6 +38,9 @@ FIRST = [
     ("binding-type/constructor", "TypeError: tide.Wave: No constructor defined!"),
     ("module-not-found/fallback", "UserWarning: the tide's CUDA extension could not be loaded"),
     ("cmake-package-missing/other", "Makefile:3: *** TIDE_LIB could not be detected.  Stop."),
+    ("nvcc-crash/internal", "FAILED: tide.cuda.o\nSegmentation fault (core dumped)\nninja: build stopped: subcommand failed."),
+    ("build-script/unset", 'File "setup.py", line 9\nNameError: name \'tide_cuda_version\' is not defined'),
+    ("build-script/flags", "    flags = extra_postargs['nvcc']\nTypeError: list indices must be integers"),
     ("cxx-standard", "#error C++17 or later compatible compiler is required to use Tide."),
     ("python-not-linked", 'Undefined symbols for architecture arm64:\n  "_PyList_New", referenced from:\n    ride() in a.o'),
     ("boost-python-not-linked", 'Undefined symbols for architecture arm64:\n  "boost::python::throw_error_already_set()", referenced from:'),
