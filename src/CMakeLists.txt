@@ -12,16 +12,19 @@ endif()
 option(CUWELD_BUILD_TOOL "Build the cuweld command" ON)
 option(CUWELD_BUILD_EMULATOR "Build the CUDA emulator" ON)
 option(CUWELD_BUILD_LAUNCHER "Build the launcher of CTest's tests" ON)
+option(CUWELD_BUILD_DEBUGGER "Give the command and the emulator their parts of the debugger" ON)
 set(CUWELD_BUILD_LIBRARIES "cublas;cufft;curand" CACHE STRING "The emulated libraries to build")
-
-# A user's build compiles only one of the two, and has no use for the debugger.
-set(with_debugger OFF)
-if(CUWELD_BUILD_TOOL AND CUWELD_BUILD_EMULATOR)
-  set(with_debugger ON)
-endif()
+include(CMakeDependentOption)
+cmake_dependent_option(
+  CUWELD_DEFER_EXTRAS
+  "Leave the emulator's libraries and debugger to be compiled when they are first used"
+  OFF
+  "LINUX;CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64"
+  OFF
+)
 
 include(dependencies.cmake)
-if(with_debugger)
+if(CUWELD_BUILD_DEBUGGER)
   add_subdirectory(channel)
 endif()
 if(CUWELD_BUILD_TOOL OR CUWELD_BUILD_EMULATOR)

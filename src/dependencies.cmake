@@ -71,11 +71,13 @@ cuweld_add_decompressor(lz4 liblz4-dev lz4.c)
 
 if(CUWELD_BUILD_TOOL)
   cuweld_add_header_library(cli11 CLI/CLI.hpp libcli11-dev)
+endif()
+if(CUWELD_BUILD_TOOL OR CUWELD_BUILD_DEBUGGER)
   cuweld_add_header_library(json nlohmann/json.hpp nlohmann-json3-dev)
 endif()
 
 # Line editing for `cuweld debug`.
-if(with_debugger)
+if(CUWELD_BUILD_TOOL AND CUWELD_BUILD_DEBUGGER)
   find_path(CUWELD_isocline_INCLUDE_DIR isocline.h)
   find_library(CUWELD_isocline_LIBRARY NAMES libisocline.a isocline)
   if(CUWELD_isocline_INCLUDE_DIR AND CUWELD_isocline_LIBRARY AND NOT MSVC AND NOT SKBUILD)

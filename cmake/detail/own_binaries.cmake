@@ -43,6 +43,18 @@ function(_cuweld_prebuilt_prefix out file_out what windows)
   return(PROPAGATE ${out})
 endfunction()
 
+# CUWELD_DEFER_EXTRAS installs empty files in a library's place.
+function(_cuweld_is_deferred out folder library)
+  _cuweld_list_files(files "${folder}" "lib${library}.so.*")
+  set(${out} FALSE PARENT_SCOPE)
+  foreach(file IN LISTS files)
+    file(SIZE "${folder}/${file}" size)
+    if(size EQUAL 0)
+      set(${out} TRUE PARENT_SCOPE)
+    endif()
+  endforeach()
+endfunction()
+
 # Sets <out> to the arguments that give another build this one's generator and compiler.
 function(_cuweld_describe_build_tools out)
   string(REPLACE " Multi-Config" "" generator "${CMAKE_GENERATOR}")
@@ -66,17 +78,21 @@ function(_cuweld_describe_build_tools out)
   set(${out} "${arguments}" PARENT_SCOPE)
 endfunction()
 
-# <what> is command, launcher, emulator, or one of the emulator's libraries, such as cufft.
+# <what> is command, launcher, emulator, debugger (an emulator that has it), cublas, cufft or curand.
 function(_cuweld_build_own out what cross_compiling)
   _cuweld_root(root)
-  string(TOUPPER ${what} part)
-  set(folders binary/* emulator/* launcher/*)
-  set(choice -DCUWELD_BUILD_${part}=ON)
-  if(what MATCHES "^cu")
-    set(choice -DCUWELD_BUILD_LIBRARIES=${what})
-  elseif(NOT what STREQUAL "emulator")
+  set(command_choice TOOL=ON)
+  set(launcher_choice LAUNCHER=ON)
+  set(emulator_choice EMULATOR=ON)
+  set(debugger_choice EMULATOR=ON DEBUGGER=ON)
+  set(choice LIBRARIES=${what})
+  if(DEFINED ${what}_choice)
+    set(choice ${${what}_choice})
+  endif()
+  list(TRANSFORM choice PREPEND -DCUWELD_BUILD_)
+  set(folders binary/* channel/* emulator/* launcher/*)
+  if(what MATCHES "^(command|launcher)$")
     set(folders binary/* tool/* launcher/* ../data/*.json)
-    string(REPLACE COMMAND TOOL choice ${choice})
   endif()
   _cuweld_list_files(files "${root}/src" ${folders})
   _cuweld_digest(digest "${root}/src" ${files} CMakeLists.txt settings.cmake dependencies.cmake demangler.cmake)
@@ -106,7 +122,7 @@ function(_cuweld_compile_own prefix)
   _cuweld_own_step(
     -S "${root}/src" -B "${build}" -DCMAKE_BUILD_TYPE=Release "-DCUWELD_CACHE_DIR=${cache}"
     -DCUWELD_BUILD_TOOL=OFF -DCUWELD_BUILD_EMULATOR=OFF -DCUWELD_BUILD_LAUNCHER=OFF
-    -DCUWELD_BUILD_LIBRARIES= ${choice} ${ARGN}
+    -DCUWELD_BUILD_DEBUGGER=OFF -DCUWELD_BUILD_LIBRARIES= ${choice} ${ARGN}
   )
   _cuweld_own_step(--build "${build}" --config Release --parallel ${cores} ECHO_OUTPUT_VARIABLE)
   _cuweld_own_step(--install "${build}" --config Release --prefix "${prefix}")

@@ -2,7 +2,7 @@
 set(folder "${PROJECT_BINARY_DIR}/lib/cuweld")
 
 # pytest finds the plugin through the .egg-info. A .dist-info would be left out of cuweld's wheel.
-_cuweld_list_files(glue "${CMAKE_CURRENT_SOURCE_DIR}" python/*.py python/*.egg-info/*)
+_cuweld_list_files(glue "${CMAKE_CURRENT_SOURCE_DIR}" python/*.py python/*.egg-info/* *.sh)
 foreach(file IN LISTS glue)
   configure_file(${file} "${folder}/${file}" COPYONLY)
   cmake_path(GET file PARENT_PATH parent)

@@ -75,9 +75,19 @@ function(_cuweld_add_compiling_test)
   endif()
 endfunction()
 
-# The compiling test leaves out those of the emulator's libraries that nothing links.
-function(_cuweld_list_emulated_libraries)
+# The compiling test leaves out those of the emulator's libraries that nothing links. An installation
+# may have left them to their first use, which no test's TIMEOUT should count.
+function(_cuweld_provide_emulated_libraries tests)
   _cuweld_noted_values(libraries emulated_library)
+  _cuweld_prebuilt_prefix(prefix unused emulator "${WIN32}")
+  if(prefix AND NOT tests STREQUAL "" AND NOT SKBUILD)
+    foreach(library IN LISTS libraries)
+      _cuweld_is_deferred(is_deferred "${prefix}/lib/cuweld" ${library})
+      if(is_deferred)
+        _cuweld_build_own(unused ${library} FALSE)
+      endif()
+    endforeach()
+  endif()
   list(JOIN libraries "\n" libraries)
   file(WRITE "${CMAKE_BINARY_DIR}/cuweld/libraries.txt" "${libraries}")
 endfunction()

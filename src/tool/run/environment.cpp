@@ -105,12 +105,21 @@ void RunEnvironment::swap_in_on_linux(const fs::path& emulator, const fs::path& 
   require(emulator / "libcuda.so.1", "the emulator's driver");
   require(glue / "libcuweld-redirect.so", "the loader's helper");
   std::set<fs::path> redirected;
+  bool has_deferred = false;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder)) {
     const std::string name = to_utf8(entry.path().filename());
     if (name.starts_with("libcu") && name.find(".so.") != std::string::npos &&
         !name.starts_with("libcudart")) {
-      redirected.insert(entry.path());
+      const bool is_deferred = entry.file_size() == 0;
+      redirected.insert(is_deferred ? deferred_folder() / name : entry.path());
+      has_deferred = has_deferred || is_deferred;
     }
+  }
+  // Such an installation lacks the debugger too, and its libraries have no device beside them.
+  if (has_deferred) {
+    const bool is_debugged = !setting(variables_, "CUWELD_EMULATOR_DEBUGGER").empty();
+    redirected.insert((is_debugged ? deferred_folder() : folder) / "libcuweld-device.so");
+    variables_["CUWELD_RUN_COMPILE"] = to_utf8(emulator / "compile-deferred.sh");
   }
   // The newest comes first, and answers to the name without a version.
   variables_["CUWELD_RUN_LIBRARIES"] = "";
@@ -135,6 +144,12 @@ void RunEnvironment::swap_in_on_windows(const fs::path& emulator) {
   const bool is_visible = !is_set || devices.starts_with("0,") || devices.starts_with("GPU-") ||
                           devices.starts_with("MIG-");
   variables_["CUDA_VISIBLE_DEVICES"] = is_visible ? "GPU-cuweld-emulator" : "-1";
+}
+
+// Where the loader finds links to what CUWELD_DEFER_EXTRAS left to its first use.
+fs::path RunEnvironment::deferred_folder() {
+  fs::create_directory(scratch() / "deferred");
+  return listable(scratch() / "deferred", "deferred");
 }
 
 // LD_PRELOAD and PYTHONPATH are split at characters that a folder's name may hold, as may TMPDIR.

@@ -34,6 +34,7 @@ class RunEnvironment {
   void set_up_python(const RunOptions& options);
   void swap_in_on_linux(const fs::path& emulator, const fs::path& glue);
   void swap_in_on_windows(const fs::path& emulator);
+  fs::path deferred_folder();
   fs::path listable(const fs::path& folder, const char* name);
 
   TemporaryFolder scratch_;

@@ -27,6 +27,16 @@ function(cuweld_add_stand_in name version major objects)
   if(WIN32)
     set(file ${name}64_${version}.dll)
   endif()
+  # An empty file tells the launcher to have it compiled, and replaces any that was installed before.
+  if(CUWELD_DEFER_EXTRAS)
+    file(WRITE "${PROJECT_BINARY_DIR}/lib/cuweld/${file}" "")
+    install(FILES "${PROJECT_BINARY_DIR}/lib/cuweld/${file}" DESTINATION lib/cuweld)
+    set_target_properties(
+      ${objects} cuweld_library_major${major} cuweld_library
+      PROPERTIES EXCLUDE_FROM_ALL TRUE
+    )
+    return()
+  endif()
   set(target cuweld_${name}${version})
   cuweld_add_emulator_library(${target} MODULE ${file} "${file} { global: cu*; __cu*; local: *; }")
   target_link_libraries(${target} PRIVATE ${objects} cuweld_library_major${major} cuweld_library)

@@ -1,4 +1,4 @@
-if(NOT with_debugger)
+if(NOT CUWELD_BUILD_DEBUGGER OR CUWELD_DEFER_EXTRAS)
   target_sources(cuweld_emulator_device PRIVATE absent.cpp)
   return()
 endif()
