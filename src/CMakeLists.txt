@@ -14,16 +14,9 @@ option(CUWELD_BUILD_EMULATOR "Build the CUDA emulator" ON)
 option(CUWELD_BUILD_LAUNCHER "Build the launcher of CTest's tests" ON)
 option(CUWELD_BUILD_DEBUGGER "Give the command and the emulator their parts of the debugger" ON)
 set(CUWELD_BUILD_LIBRARIES "cublas;cufft;curand" CACHE STRING "The emulated libraries to build")
-include(CMakeDependentOption)
-cmake_dependent_option(
-  CUWELD_DEFER_EXTRAS
-  "Leave the emulator's libraries and debugger to be compiled when they are first used"
-  OFF
-  "LINUX;CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64"
-  OFF
-)
 
 include(dependencies.cmake)
+include(tool/shared.cmake)
 if(CUWELD_BUILD_DEBUGGER)
   add_subdirectory(channel)
 endif()

@@ -49,11 +49,25 @@ if(MINGW)
   add_link_options(-static)
 endif()
 
+include(CMakeDependentOption)
+cmake_dependent_option(
+  CUWELD_QUICK_BUILD
+  "Optimise little but kernels, and leave the emulator's libraries and debugger to their first use"
+  OFF
+  "LINUX;CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64"
+  OFF
+)
+if(CUWELD_QUICK_BUILD)
+  # GCC would spend a tenth of its time on collecting garbage, to save a third of its memory.
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=2000000>")
+endif()
+
 # For code that nobody waits for when it runs: it compiles in half the time.
 function(cuweld_optimize_lightly)
+  set(level "$<IF:$<BOOL:${CUWELD_QUICK_BUILD}>,-Og,-O1>")
   foreach(target IN LISTS ARGN)
     if(NOT MSVC)
-      target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:-O1>")
+      target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:${level}>")
     endif()
   endforeach()
 endfunction()

@@ -43,7 +43,7 @@ function(_cuweld_prebuilt_prefix out file_out what windows)
   return(PROPAGATE ${out})
 endfunction()
 
-# CUWELD_DEFER_EXTRAS installs empty files in a library's place.
+# CUWELD_QUICK_BUILD installs empty files in a library's place.
 function(_cuweld_is_deferred out folder library)
   _cuweld_list_files(files "${folder}" "lib${library}.so.*")
   set(${out} FALSE PARENT_SCOPE)

@@ -8,14 +8,14 @@ list(FILTER sources EXCLUDE REGEX "^(dwarf|observers/debugger)/")
 set(core_sources ${sources})
 set(device_sources ${sources})
 set(front_sources ${sources})
-set(device_pattern "^(device/|api/|observers/device[/_])")
+set(device_pattern "^(ptx/|decode/|platform/|device/|api/|observers/device[/_])")
 list(FILTER core_sources EXCLUDE REGEX "${device_pattern}")
 list(FILTER device_sources INCLUDE REGEX "${device_pattern}")
 list(FILTER device_sources EXCLUDE REGEX "^api/front/")
 list(FILTER front_sources INCLUDE REGEX "^api/front/front_")
 
-# Parses, executes and checks PTX.
-add_library(cuweld_emulator_core STATIC ${core_sources})
+# Executes and checks kernels. It needs the device's objects.
+add_library(cuweld_emulator_core OBJECT ${core_sources})
 target_include_directories(cuweld_emulator_core PUBLIC ..)
 # In two parts, which compile side by side.
 set(isa_sources ${core_sources})
@@ -23,11 +23,6 @@ list(FILTER isa_sources INCLUDE REGEX "^isa/")
 set_property(TARGET cuweld_emulator_core PROPERTY UNITY_BUILD_MODE GROUP)
 set_property(SOURCE ${core_sources} PROPERTY UNITY_GROUP machine)
 set_property(SOURCE ${isa_sources} PROPERTY UNITY_GROUP isa)
-target_link_libraries(cuweld_emulator_core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-if(WIN32)
-  target_link_libraries(cuweld_emulator_core PRIVATE dbghelp)
-  target_compile_definitions(cuweld_emulator_core PRIVATE NOMINMAX)
-endif()
 # A fused multiply-add rounds once where PTX may say twice.
 if(NOT MSVC)
   target_compile_options(cuweld_emulator_core PRIVATE -ffp-contract=off)
@@ -49,8 +44,13 @@ if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_compile_options(cuweld_emulator_core PRIVATE -Wa,-muse-unaligned-vector-move)
 endif()
 
+# Loads PTX, and serves CUDA's interfaces.
 add_library(cuweld_emulator_device OBJECT ${device_sources})
-target_link_libraries(cuweld_emulator_device PUBLIC cuweld_emulator_core cuweld_binary)
+target_link_libraries(cuweld_emulator_device PUBLIC cuweld_binary Threads::Threads ${CMAKE_DL_LIBS})
+if(WIN32)
+  target_link_libraries(cuweld_emulator_device PUBLIC dbghelp)
+  target_compile_definitions(cuweld_emulator_device PRIVATE NOMINMAX)
+endif()
 cuweld_optimize_lightly(cuweld_emulator_device)
 add_subdirectory(observers/debugger)
 
@@ -62,7 +62,8 @@ if(WIN32)
   set(file cuweld-device.dll)
 endif()
 cuweld_add_emulator_library(cuweld_device SHARED ${file} "{ global: cuweld_emulator_call; local: *; }")
-target_link_libraries(cuweld_device PRIVATE cuweld_emulator_device)
+# The linker keeps the first copy of an inline function, and the core's is the best optimised.
+target_link_libraries(cuweld_device PRIVATE cuweld_emulator_core cuweld_emulator_device)
 
 # Modules, because nothing links to them: they take the real libraries' place at load time.
 if(WIN32)

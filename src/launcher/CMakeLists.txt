@@ -13,29 +13,11 @@ if(NOT CUWELD_BUILD_LAUNCHER)
   return()
 endif()
 
-set(system posix)
-if(WIN32)
-  set(system windows)
-endif()
-set(
-  shared
-  files
-  text
-  run/environment
-  run/program
-  run/run
-  run/verdict
-)
-list(APPEND shared platform/process_${system} platform/system_${system})
-list(TRANSFORM shared REPLACE "^.+$" "../tool/\\0.cpp")
-cuweld_keep_windows_h_apart(${shared})
-add_executable(cuweld-launch main.cpp ${shared})
-target_include_directories(cuweld-launch PRIVATE ..)
+add_executable(cuweld-launch main.cpp)
+target_link_libraries(cuweld-launch PRIVATE cuweld_run)
 cuweld_optimize_lightly(cuweld-launch)
 
-if(WIN32)
-  target_link_libraries(cuweld-launch PRIVATE shell32)
-else()
+if(NOT WIN32)
   add_library(cuweld-redirect MODULE redirect_posix.c)
   target_compile_options(
     cuweld-redirect

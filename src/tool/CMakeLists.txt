@@ -1,5 +1,6 @@
 cuweld_glob_sources(sources)
-list(FILTER sources EXCLUDE REGEX "/tool/main\\.cpp$")
+list(FILTER sources EXCLUDE REGEX "/tool/(main|data)\\.cpp$")
+list(REMOVE_ITEM sources ${run_sources})
 if(NOT CUWELD_BUILD_DEBUGGER)
   list(FILTER sources EXCLUDE REGEX "/tool/(run/debug/|platform/debugging_)[^/]+$")
 endif()
@@ -15,15 +16,20 @@ add_custom_command(
   DEPENDS embed_data.cmake ${data}
   VERBATIM
 )
-set_source_files_properties(
-  data.cpp
-  PROPERTIES INCLUDE_DIRECTORIES "${CMAKE_CURRENT_BINARY_DIR}/generated"
-)
+add_library(cuweld_data STATIC data.cpp "${embedded}")
+target_include_directories(cuweld_data PRIVATE .. "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
-add_library(cuweld_commands STATIC ${sources} "${embedded}")
-target_link_libraries(cuweld_commands PUBLIC cuweld_binary cuweld_json ${CMAKE_DL_LIBS})
+add_library(cuweld_commands STATIC ${sources})
+target_link_libraries(
+  cuweld_commands
+  PUBLIC cuweld_run cuweld_binary cuweld_json ${CMAKE_DL_LIBS}
+  PRIVATE cuweld_cli11 cuweld_data
+)
+target_compile_definitions(cuweld_commands PRIVATE CUWELD_VERSION="${PROJECT_VERSION}")
 if(WIN32)
   target_link_libraries(cuweld_commands PRIVATE shell32)
+  # CLI11 includes Windows's headers.
+  set_property(SOURCE command_line.cpp PROPERTY SKIP_UNITY_BUILD_INCLUSION TRUE)
 endif()
 
 # For the Python that `cuweld doctor --import` starts.
@@ -43,12 +49,11 @@ install(TARGETS cuweld_watch LIBRARY DESTINATION lib/cuweld)
 
 add_executable(cuweld main.cpp)
 add_dependencies(cuweld cuweld_watch)
-target_link_libraries(cuweld PRIVATE cuweld_commands cuweld_cli11)
-target_compile_definitions(cuweld PRIVATE CUWELD_VERSION="${PROJECT_VERSION}")
+target_link_libraries(cuweld PRIVATE cuweld_commands)
 if(CUWELD_BUILD_DEBUGGER)
   find_package(Threads REQUIRED)
   target_link_libraries(cuweld_commands PRIVATE cuweld_channel cuweld_isocline Threads::Threads)
-  target_compile_definitions(cuweld PRIVATE CUWELD_WITH_DEBUGGER)
+  target_compile_definitions(cuweld_commands PRIVATE CUWELD_WITH_DEBUGGER)
 endif()
 cuweld_optimize_lightly(cuweld cuweld_commands)
 

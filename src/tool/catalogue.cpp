@@ -1,10 +1,10 @@
 #include "tool/catalogue.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 #include <stdexcept>
 
 #include "tool/data.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool {
 namespace {
@@ -29,7 +29,7 @@ std::string fill(std::string_view text, const Values& values) {
 
 std::string text_of(std::string_view key, const char* field) {
   const std::string id = id_of(key);
-  const auto entry = nlohmann::json::parse(data_file("diagnostics/" + id + ".json"));
+  const auto entry = parse_json(data_file("diagnostics/" + id + ".json"));
   std::string text = entry.value(field, "");
   if (id == key) return text;
   const std::string name(key.substr(id.size() + 1));

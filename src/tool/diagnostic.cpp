@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdio>
-#include <nlohmann/json.hpp>
 
 #include "tool/platform/platform.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool {
 namespace {
@@ -71,11 +71,11 @@ void print_alternatives(const std::vector<Alternative>& causes, const char* lead
   }
 }
 
-void to_json(nlohmann::ordered_json& json, const Alternative& cause) {
+void to_json(Json& json, const Alternative& cause) {
   json = {{"id", cause.id}, {"message", cause.message}, {"fix", cause.fix}};
 }
 
-void to_json(nlohmann::ordered_json& json, const Diagnostic& diagnostic) {
+void to_json(Json& json, const Diagnostic& diagnostic) {
   json = {{"id", diagnostic.id},
           {"severity", style_of(diagnostic.severity).name},
           {"message", diagnostic.message},
@@ -85,8 +85,8 @@ void to_json(nlohmann::ordered_json& json, const Diagnostic& diagnostic) {
   if (!diagnostic.alternatives.empty()) json["alternatives"] = diagnostic.alternatives;
 }
 
-void print_json(const nlohmann::ordered_json& json) {
-  std::puts(json.dump(2, ' ', false, nlohmann::ordered_json::error_handler_t::replace).c_str());
+void print_json(const Json& json) {
+  std::puts(json.dump(2, ' ', false, Json::error_handler_t::replace).c_str());
 }
 
 }  // namespace cuweld::tool

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdio>
-#include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <vector>
+
+#include "tool/json.hpp"
 
 namespace cuweld::tool {
 
@@ -39,10 +40,10 @@ void print_diagnostics(const Diagnostics& diagnostics, std::FILE* stream = stdou
 void print_alternatives(const std::vector<Alternative>& causes, const char* lead,
                         std::FILE* stream);
 
-void to_json(nlohmann::ordered_json& json, const Alternative& cause);
-void to_json(nlohmann::ordered_json& json, const Diagnostic& diagnostic);
+void to_json(Json& json, const Alternative& cause);
+void to_json(Json& json, const Diagnostic& diagnostic);
 
 // Prints to standard output. Bytes that are not UTF-8 become U+FFFD.
-void print_json(const nlohmann::ordered_json& json);
+void print_json(const Json& json);
 
 }  // namespace cuweld::tool

@@ -1,9 +1,9 @@
 // The audit of a DLL that code from another compiler is to call.
-#include <nlohmann/json.hpp>
 
 #include "tool/audit/audit.hpp"
 #include "tool/command.hpp"
 #include "tool/link/dll.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool {
 

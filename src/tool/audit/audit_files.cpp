@@ -2,17 +2,15 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
-#include <nlohmann/json.hpp>
 
 #include "tool/audit/checks.hpp"
 #include "tool/audit/verdict.hpp"
 #include "tool/command.hpp"
 #include "tool/text.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool {
 namespace {
-
-using OrderedJson = nlohmann::ordered_json;
 
 struct FileSummary {
   const InputFile* file;
@@ -94,9 +92,9 @@ void print_report(const Link& link, const std::vector<FileSummary>& summaries,
   std::printf("No problem found%s.\n", subject.c_str());
 }
 
-OrderedJson json_report(const Link& link, const std::vector<FileSummary>& summaries,
+Json json_report(const Link& link, const std::vector<FileSummary>& summaries,
                         const Verdict& verdict) {
-  OrderedJson files = OrderedJson::array();
+  Json files = Json::array();
   for (const FileSummary& summary : summaries) {
     files.push_back({{"path", summary.file->name()},
                      {"kind", summary.kind()},
@@ -108,9 +106,9 @@ OrderedJson json_report(const Link& link, const std::vector<FileSummary>& summar
   }
   const std::uint16_t machine = intended_machine(link);
   return {
-      {"crt", verdict.crt != nullptr ? OrderedJson(std::string(verdict.crt->name)) : OrderedJson()},
+      {"crt", verdict.crt != nullptr ? Json(std::string(verdict.crt->name)) : Json()},
       {"machine",
-       machine != binary::kMachineAny ? OrderedJson(binary::machine_name(machine)) : OrderedJson()},
+       machine != binary::kMachineAny ? Json(binary::machine_name(machine)) : Json()},
       {"files", files},
       {"link_options", verdict.link_options},
       {"diagnostics", verdict.diagnostics}};

@@ -1,11 +1,9 @@
-#include <nlohmann/json.hpp>
 
 #include "tool/doctor/report.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool::doctor {
 namespace {
-
-using Json = nlohmann::ordered_json;
 
 Json as_json(bool flag) { return flag; }
 Json as_json(const Version& version) { return concat(version); }

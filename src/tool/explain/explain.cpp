@@ -5,12 +5,12 @@
 #include <cstdio>
 #include <fstream>
 #include <iostream>
-#include <nlohmann/json.hpp>
 
 #include "tool/command.hpp"
 #include "tool/files.hpp"
 #include "tool/logs/explain_log.hpp"
 #include "tool/text.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool {
 namespace {
@@ -69,7 +69,7 @@ int run_explain(const ExplainOptions& options) {
   auto [found, unexplained, proven, usual_causes] = explain_log(read_log(options.log));
   drop_ignored(found, options.ignore);
   if (options.json) {
-    nlohmann::ordered_json report{{"diagnostics", found}, {"unexplained", unexplained}};
+    Json report{{"diagnostics", found}, {"unexplained", unexplained}};
     if (!proven.empty()) report.update({{"proven", proven}, {"usual_causes", usual_causes}});
     print_json(report);
   } else {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <cstdio>
-#include <nlohmann/json.hpp>
 
 #include "binary/archive.hpp"
 #include "binary/coff.hpp"
@@ -12,6 +11,7 @@
 #include "tool/implib/librarian.hpp"
 #include "tool/link/dll.hpp"
 #include "tool/text.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool {
 namespace {
@@ -65,8 +65,8 @@ Diagnostics remarks_on(const Dll& dll, const std::string& dll_name) {
   return found;
 }
 
-nlohmann::ordered_json exports_as_json(const binary::PeFile& image) {
-  auto exports = nlohmann::ordered_json::array();
+Json exports_as_json(const binary::PeFile& image) {
+  auto exports = Json::array();
   for (const binary::PeExport& entry : image.exports) {
     exports.push_back({{"name", symbol_of(entry)},
                        {"ordinal", entry.ordinal},

@@ -1,10 +1,10 @@
 #include "tool/logs/rules.hpp"
 
 #include <algorithm>
-#include <nlohmann/json.hpp>
 
 #include "tool/data.hpp"
 #include "tool/text.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool {
 namespace {
@@ -17,12 +17,12 @@ constexpr std::size_t kWeightOfContext = 1000;
 constexpr std::size_t kWeightOfPrecision = 2 * kWeightOfContext;
 constexpr std::size_t kMostCauses = 7;
 
-Strings list(const nlohmann::json& node, const char* field) { return node.value(field, Strings{}); }
+Strings list(const Json& node, const char* field) { return node.value(field, Strings{}); }
 
 }  // namespace
 
 Rules::Rules(const Log& log) : log_(log) {
-  const auto add = [&](const std::string& key, const nlohmann::json& node) {
+  const auto add = [&](const std::string& key, const Json& node) {
     const std::size_t index = rules_.size();
     rules_.push_back({key,
                       node.value("severity", "") == "warning" ? Severity::warning : Severity::error,
@@ -46,13 +46,13 @@ Rules::Rules(const Log& log) : log_(log) {
   for (const DataFile& file : data_files()) {
     if (!file.name.starts_with(kFolder)) continue;
     const std::string id(file.name.substr(kFolder.size(), file.name.rfind('.') - kFolder.size()));
-    const auto entry = nlohmann::json::parse(file.text);
+    const auto entry = parse_json(file.text);
     add(id, entry);
-    const auto cases = entry.value("cases", nlohmann::json::object());
+    const auto cases = entry.value("cases", Json::object());
     for (const auto& one : cases.items()) add(id + "/" + one.key(), one.value());
   }
 
-  const auto kinds = nlohmann::json::parse(data_file("log-kinds.json"));
+  const auto kinds = parse_json(data_file("log-kinds.json"));
   for (const auto& kind : kinds.items()) {
     for (const std::string& mark : list(kind.value(), "marks")) {
       kind_marks_.add(mark, kinds_.size());  // Both are in the order of their names.
@@ -60,7 +60,7 @@ Rules::Rules(const Log& log) : log_(log) {
     kinds_[kind.key()] = {kind.value().value("proves", ""), list(kind.value(), "otherwise")};
   }
 
-  const auto marks = nlohmann::json::parse(data_file("log-errors.json"));
+  const auto marks = parse_json(data_file("log-errors.json"));
   for (const auto& [field, verdict] :
        {std::pair{"complaints", Verdict::complaint}, std::pair{"errors", Verdict::unknown_error},
         std::pair{"consequences", Verdict::consequence}}) {
@@ -187,7 +187,7 @@ bool Rules::has_evidence(const std::string& name) {
     evidence_.emplace();
     Phrases phrases;
     std::vector<bool*> found;
-    const auto sorts = nlohmann::json::parse(data_file("log-evidence.json"));
+    const auto sorts = parse_json(data_file("log-evidence.json"));
     for (const auto& sort : sorts.items()) {
       for (const std::string& pattern : list(sorts, sort.key().c_str())) {
         phrases.add(pattern, found.size());

@@ -2,12 +2,12 @@
 
 #include <cstdint>
 #include <iomanip>
-#include <nlohmann/json.hpp>
 #include <sstream>
 
 #include "tool/command.hpp"
 #include "tool/files.hpp"
 #include "tool/text.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool {
 namespace {
@@ -36,7 +36,7 @@ std::string hash_of(const std::string& content) {
 }
 
 std::string format_record(const Record& record) {
-  const nlohmann::ordered_json json = {
+  const Json json = {
       {"about", "cuweld upgrade reads this to tell generated text from your edits. Commit it."},
       {"version", record.version},
       {"template", record.recipe.template_name},
@@ -54,13 +54,13 @@ Record read_record(const fs::path& file) {
   };
   Record record;
   try {
-    const auto json = nlohmann::json::parse(decode_text(read_file(file)));
+    const auto json = parse_json(decode_text(read_file(file)));
     json.at("version").get_to(record.version);
     json.at("template").get_to(record.recipe.template_name);
     json.at("binding").get_to(record.recipe.binding);
     json.at("package").get_to(record.recipe.package);
     json.at("files").get_to(record.hashes);
-  } catch (const nlohmann::json::exception& error) {
+  } catch (const Json::exception& error) {
     throw damaged(error.what());
   }
   if (!stays_inside(record.recipe.package)) throw damaged("its package is no package's name");

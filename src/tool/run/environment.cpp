@@ -146,7 +146,7 @@ void RunEnvironment::swap_in_on_windows(const fs::path& emulator) {
   variables_["CUDA_VISIBLE_DEVICES"] = is_visible ? "GPU-cuweld-emulator" : "-1";
 }
 
-// Where the loader finds links to what CUWELD_DEFER_EXTRAS left to its first use.
+// Where the loader finds links to what CUWELD_QUICK_BUILD left to its first use.
 fs::path RunEnvironment::deferred_folder() {
   fs::create_directory(scratch() / "deferred");
   return listable(scratch() / "deferred", "deferred");

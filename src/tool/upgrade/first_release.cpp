@@ -1,27 +1,32 @@
 #include "tool/upgrade/first_release.hpp"
 
-#include <nlohmann/json.hpp>
-#include <regex>
-
 #include "tool/command.hpp"
 #include "tool/data.hpp"
 #include "tool/files.hpp"
 #include "tool/text.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool {
 namespace {
-
-using Json = nlohmann::json;
 
 std::string text_of_file(const fs::path& file) {
   return fs::is_regular_file(file) ? plain_text(read_file(file)) : "";
 }
 
-// The first group of the first match, or "".
-std::string find_in(const fs::path& file, const char* pattern) {
-  const std::string text = text_of_file(file);
-  std::smatch match;
-  return std::regex_search(text, match, std::regex(pattern)) ? match.str(1) : "";
+// The names that follow any of the starts, after spaces and quotes.
+std::vector<std::string> names_after(const fs::path& file, const std::vector<std::string>& starts) {
+  constexpr const char* kLetters =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
+  const std::string text = text_of_file(file) + ".";
+  std::vector<std::string> names;
+  for (const std::string& start : starts) {
+    for (auto at = text.find(start); at != kNowhere; at = text.find(start, at)) {
+      const auto first = text.find_first_not_of(" \t\n\"", at + start.size());
+      at = text.find_first_not_of(kLetters, first);
+      if (at > first) names.push_back(text.substr(first, at - first));
+    }
+  }
+  return names;
 }
 
 std::string find_package(const fs::path& project) {
@@ -29,22 +34,26 @@ std::string find_package(const fs::path& project) {
   for (const fs::directory_entry& entry : fs::directory_iterator(project / "python", no_folder)) {
     if (fs::exists(entry.path() / "_import_help.py")) return to_utf8(entry.path().filename());
   }
-  std::string package = find_in(project / "pyproject.toml", R"(["']python/(\w+)["'])");
-  if (package.empty()) package = find_in(project / "CMakeLists.txt", R"(project\(\s*(\w+))");
-  if (package.empty()) {
+  auto names = names_after(project / "pyproject.toml", {"\"python/", "'python/"});
+  if (names.empty()) names = names_after(project / "CMakeLists.txt", {"project("});
+  if (names.empty()) {
     throw InputError(
         "cannot tell the package's name: python/ has no folder with _import_help.py, "
         "and CMakeLists.txt calls no project(NAME)");
   }
-  return package;
+  return names.front();
+}
+
+std::string find_binding(const fs::path& project) {
+  for (const std::string& name : names_after(project / "CMakeLists.txt", {"BINDING"})) {
+    if (name == "boost" || name == "pybind11" || name == "nanobind" || name == "none") return name;
+  }
+  return "boost";
 }
 
 Recipe find_recipe(const fs::path& project) {
   const auto has = [&](const char* name) { return fs::exists(project / name); };
-  Recipe recipe{"basic", "", find_package(project)};
-  recipe.binding =
-      find_in(project / "CMakeLists.txt", R"(\bBINDING\s+"?(boost|pybind11|nanobind|none)\b)");
-  if (recipe.binding.empty()) recipe.binding = "boost";
+  Recipe recipe{"basic", find_binding(project), find_package(project)};
   if (has("kernels/kernels.h") || has("src/saxpy.hpp")) {
     recipe.template_name = "bridge";
   } else if (recipe.binding != "none" && (has("binning/binning.hpp") || has("src/histogram.hpp"))) {
@@ -79,12 +88,13 @@ Record reconstruct_record(const fs::path& project) {
   Record record{"0.1.0", find_recipe(project), {}};
   const Recipe& recipe = record.recipe;
   ProjectFiles fresh = render_template(recipe);
-  const Json layers = Json::parse(data_file("templates-0.1.0.json"));
+  const Json layers = parse_json(data_file("templates-0.1.0.json"));
   for (const std::string& layer : {std::string("common"), recipe.template_name + "/shared",
                                    recipe.template_name + "/" + recipe.binding}) {
     for (const auto& file : layers.at(layer).items()) {
-      const std::string name =
-          std::regex_replace(file.key(), std::regex("<package>"), recipe.package);
+      constexpr std::string_view kBlank = "<package>";
+      std::string name = file.key();
+      if (contains(name, kBlank)) name.replace(name.find(kBlank), kBlank.size(), recipe.package);
       std::string& hash = record.hashes[name];
       // An edited file's first text is still known if the template has not changed since.
       for (const std::string& text :

@@ -6,7 +6,7 @@
 #include <cstring>
 #include <initializer_list>
 
-#include "emulator/platform/platform.hpp"
+#include "emulator/platform/exports.hpp"
 
 namespace cuweld::emulator {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "emulator/api/call.hpp"
-#include "emulator/platform/platform.hpp"
+#include "emulator/platform/exports.hpp"
 
 namespace cuweld::emulator {
 

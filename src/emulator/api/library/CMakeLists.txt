@@ -28,7 +28,7 @@ function(cuweld_add_stand_in name version major objects)
     set(file ${name}64_${version}.dll)
   endif()
   # An empty file tells the launcher to have it compiled, and replaces any that was installed before.
-  if(CUWELD_DEFER_EXTRAS)
+  if(CUWELD_QUICK_BUILD)
     file(WRITE "${PROJECT_BINARY_DIR}/lib/cuweld/${file}" "")
     install(FILES "${PROJECT_BINARY_DIR}/lib/cuweld/${file}" DESTINATION lib/cuweld)
     set_target_properties(

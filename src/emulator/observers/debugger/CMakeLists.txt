@@ -1,4 +1,4 @@
-if(NOT CUWELD_BUILD_DEBUGGER OR CUWELD_DEFER_EXTRAS)
+if(NOT CUWELD_BUILD_DEBUGGER OR CUWELD_QUICK_BUILD)
   target_sources(cuweld_emulator_device PRIVATE absent.cpp)
   return()
 endif()
@@ -10,7 +10,7 @@ list(FILTER sources EXCLUDE REGEX "/absent\\.cpp$")
 add_library(cuweld_debugger STATIC ${dwarf} ${sources})
 target_link_libraries(
   cuweld_debugger
-  PRIVATE cuweld_emulator_core cuweld_binary cuweld_channel cuweld_json
+  PRIVATE cuweld_binary cuweld_channel cuweld_json
 )
 cuweld_optimize_lightly(cuweld_debugger)
 # A condition is tested in these for every thread.

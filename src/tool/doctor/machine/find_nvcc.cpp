@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <functional>
-#include <nlohmann/json.hpp>
 #include <string>
 
 #include "tool/data.hpp"
 #include "tool/find_program.hpp"
 #include "tool/platform/platform.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool::doctor {
 namespace {
@@ -65,7 +65,7 @@ std::optional<fs::path> find_nvcc(const std::optional<Python>& python) {
     const std::string name = is_file(to_path(command)) ? command : split(command, " ").front();
     return is_program(to_path(name)) ? to_path(name) : find_program(name);
   }
-  const auto places = nlohmann::json::parse(data_file("nvcc-places.json"));
+  const auto places = parse_json(data_file("nvcc-places.json"));
   for (const auto& place :
        places.at(variable_that_names_nvcc() ? "in_named_toolkit" : "by_default")) {
     for (const fs::path& folder : expand_place(place.get<std::string>(), python)) {

@@ -1,16 +1,16 @@
 #include "tool/doctor/module/system_libraries.hpp"
 
-#include <nlohmann/json.hpp>
 
 #include "binary/bytes.hpp"
 #include "tool/data.hpp"
 #include "tool/doctor/words.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool::doctor {
 namespace {
 
 bool is_among(const char* group, std::string_view name) {
-  static const auto groups = nlohmann::json::parse(data_file("system-libraries.json"));
+  static const auto groups = parse_json(data_file("system-libraries.json"));
   for (const auto& entry : groups.at(group).at("names")) {
     const std::string_view listed = entry.get_ref<const std::string&>();
     if (listed.ends_with('*') ? name.starts_with(listed.substr(0, listed.size() - 1))

@@ -108,7 +108,7 @@ void Console::execute(std::string_view line) {
   (this->*command.run)(std::string(trim(line.substr(word.size()))));
 }
 
-void Console::tell(const json& event) {
+void Console::tell(const Json& event) {
   const std::string name = event.at("event");
   if (name == "stopped") return tell_of_stop(event);
   if (name == "remark") {
@@ -208,7 +208,7 @@ std::size_t find_separator(std::string_view text) {
   return std::string::npos;
 }
 
-std::string place_text(const json& place) {
+std::string place_text(const Json& place) {
   const std::string file = place.at("file");
   return file.empty() ? "" : std::string(base_name(file)) + ":" + place.at("line").dump();
 }

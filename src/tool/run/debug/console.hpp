@@ -17,7 +17,7 @@ class Console {
   // Throws InputError. A command that lets the program run returns at once.
   void execute(std::string_view line);
   [[nodiscard]] static bool is_command(std::string_view line);
-  void tell(const json& event);
+  void tell(const Json& event);
 
   // These are for the caller to act on.
   bool wants_to_quit = false;
@@ -60,8 +60,8 @@ class Console {
   void kill(const std::string& argument);
   void cuda(const std::string& argument);
   void list_threads();
-  void tell_of_stop(const json& event);
-  void tell_of_report(const json& event);
+  void tell_of_stop(const Json& event);
+  void tell_of_report(const Json& event);
   void tell_of_focus(bool even_if_known);
 
   // console_looking.cpp
@@ -77,7 +77,7 @@ class Console {
   void show_displays();
   void show_frame(const std::string& prefix, bool only_if_new = false);
   bool show_lines(const std::string& file, unsigned first, unsigned last);
-  json value_request(const char* what, std::string argument) const;
+  Json value_request(const char* what, std::string argument) const;
 
   Session& session_;
   std::ostream& out_;
@@ -106,7 +106,7 @@ bool is_number(std::string_view text);
 // The colon after a file's name, not those of a scope or a drive.
 std::size_t find_separator(std::string_view text);
 // "file.cu:10", from what the emulator says of a place.
-std::string place_text(const json& place);
+std::string place_text(const Json& place);
 // Pads each column to its widest cell.
 void write_table(std::ostream& out, const std::vector<std::vector<std::string>>& rows);
 

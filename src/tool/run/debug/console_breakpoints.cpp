@@ -57,7 +57,7 @@ void Console::set_breakpoint(const std::string& argument) {
     breakpoint.function = where;
   }
   const int number = session_.add(breakpoint);
-  const json& place = session_.breakpoints[number].place;
+  const Json& place = session_.breakpoints[number].place;
   out_ << (breakpoint.is_temporary ? "Temporary breakpoint " : "Breakpoint ") << number;
   if (place.is_null()) {
     out_ << " (" << as_typed(breakpoint) << ") pending.\n";

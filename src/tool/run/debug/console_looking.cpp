@@ -10,7 +10,7 @@ namespace {
 
 constexpr unsigned kListedLines = 10;
 
-std::string call_text(const json& frame) {
+std::string call_text(const Json& frame) {
   const std::string place = place_text(frame);
   return frame["function"].get<std::string>() + " (" + frame["arguments"].get<std::string>() + ")" +
          (place.empty() ? "" : " at " + place);
@@ -27,8 +27,8 @@ std::optional<std::string> read_source(const std::string& file) {
 
 }  // namespace
 
-json Console::value_request(const char* what, std::string argument) const {
-  json request = {{"do", what}, {"elements", most_elements_}};
+Json Console::value_request(const char* what, std::string argument) const {
+  Json request = {{"do", what}, {"elements", most_elements_}};
   if (argument.starts_with('/')) {
     const std::string format = take_word(argument);
     if (format.size() != 2) throw InputError("Undefined output format \"" + format + "\".");
@@ -39,7 +39,7 @@ json Console::value_request(const char* what, std::string argument) const {
 }
 
 void Console::print(const std::string& argument) {
-  json request = value_request("print", argument);
+  Json request = value_request("print", argument);
   request["keep"] = values_printed_ + 1;
   const std::string value = session_.ask(request)["value"];
   out_ << '$' << ++values_printed_ << " = " << value << '\n';
@@ -47,11 +47,11 @@ void Console::print(const std::string& argument) {
 
 void Console::print_each(const std::string& argument) {
   if (argument.empty()) throw InputError(std::string(command_) + " needs an expression.");
-  json request = value_request("each", argument);
+  Json request = value_request("each", argument);
   request["over"] = command_ == "lanes" ? "warp" : "block";
-  const json reply = session_.ask(request);
+  const Json reply = session_.ask(request);
   std::vector<std::vector<std::string>> rows;
-  for (const json& row : reply["rows"]) {
+  for (const Json& row : reply["rows"]) {
     std::string value = row["value"];
     if (row.contains("elsewhere")) value += "  (at " + place_text(row["elsewhere"]) + ")";
     rows.push_back({"thread " + row["thread"].get<std::string>(), value});
@@ -67,7 +67,7 @@ void Console::print_type(const std::string& argument) {
 
 void Console::display(const std::string& argument) {
   if (argument.empty()) return show_displays();
-  const json request = value_request("print", argument);
+  const Json request = value_request("print", argument);
   if (session_.state() == Session::State::stopped) {
     const std::string value = session_.ask(request)["value"];
     out_ << last_display_ + 1 << ": " << argument << " = " << value << '\n';
@@ -97,10 +97,10 @@ void Console::show_displays() {
 }
 
 void Console::list_variables(const std::string& which) {
-  const json reply =
+  const Json reply =
       session_.ask({{"do", "variables"}, {"of", which}, {"elements", most_elements_}});
   if (reply["variables"].empty()) out_ << "No " << which << ".\n";
-  for (const json& variable : reply["variables"]) {
+  for (const Json& variable : reply["variables"]) {
     out_ << variable["name"].get<std::string>() << " = " << variable["value"].get<std::string>()
          << '\n';
   }
@@ -110,15 +110,15 @@ void Console::backtrace(const std::string& argument) {
   std::string rest = argument;
   const bool is_full = rest.starts_with("full") || rest.starts_with("-full");
   if (is_full) take_word(rest);
-  json request = {{"do", "stack"}};
+  Json request = {{"do", "stack"}};
   if (!rest.empty()) request["count"] = to_number(rest);
-  const json reply = session_.ask(request);
+  const Json reply = session_.ask(request);
   unsigned level = 0;
-  for (const json& frame : reply["frames"]) {
+  for (const Json& frame : reply["frames"]) {
     out_ << '#' << level << ' ' << call_text(frame) << '\n';
     if (is_full) {
-      const json locals = session_.ask({{"do", "variables"}, {"of", "locals"}, {"frame", level}});
-      for (const json& local : locals["variables"]) {
+      const Json locals = session_.ask({{"do", "variables"}, {"of", "locals"}, {"frame", level}});
+      for (const Json& local : locals["variables"]) {
         out_ << "        " << local["name"].get<std::string>() << " = "
              << local["value"].get<std::string>() << '\n';
       }
@@ -146,9 +146,9 @@ void Console::select_frame(const std::string& argument) {
 }
 
 void Console::show_frame(const std::string& prefix, bool only_if_new) {
-  const json frames =
+  const Json frames =
       session_.ask({{"do", "stack"}, {"first", session_.frame}, {"count", 1}})["frames"];
-  const json& frame = frames.at(0);
+  const Json& frame = frames.at(0);
   const std::string call = frame["function"].get<std::string>() + frame["depth"].dump();
   if (std::exchange(told_call_, call) != call || !only_if_new) {
     out_ << prefix << call_text(frame) << '\n';
@@ -186,7 +186,7 @@ void Console::list(const std::string& argument) {
     const unsigned below = std::max(listed_from_ != 0 ? listed_from_ : line_, 1U);
     range = std::to_string(below - std::min(below, kListedLines)) + "," + std::to_string(below - 1);
   } else if (!range.empty() && !is_number(range.substr(0, 1))) {
-    const json place = session_.ask({{"do", "find"}, {"file", named_file}, {"function", range}});
+    const Json place = session_.ask({{"do", "find"}, {"file", named_file}, {"function", range}});
     if (place["file"] == "") throw InputError("This kernel has no function \"" + range + "\".");
     file = place["file"];
     range = place["line"].dump();

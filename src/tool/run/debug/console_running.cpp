@@ -8,9 +8,9 @@
 namespace cuweld::tool::debug {
 namespace {
 
-std::string text(const json& object, const char* key) { return object.value(key, ""); }
+std::string text(const Json& object, const char* key) { return object.value(key, ""); }
 
-std::string who(const json& thread) {
+std::string who(const Json& thread) {
   return "block " + text(thread, "block") + ", thread " + text(thread, "thread");
 }
 
@@ -47,7 +47,7 @@ void Console::cuda(const std::string& argument) {
   std::string rest = argument;
   std::ranges::replace_if(
       rest, [](char c) { return c == '(' || c == ')' || c == ','; }, ' ');
-  json request = {{"do", "focus"}};
+  Json request = {{"do", "focus"}};
   while (!rest.empty()) {
     const std::string part = take_word(rest);
     std::vector<unsigned> numbers;
@@ -60,9 +60,9 @@ void Console::cuda(const std::string& argument) {
     }
     if (numbers.empty() || part == "kernel") continue;
     if (has_axes) numbers.resize(3);
-    request["to_" + part] = has_axes ? json(numbers) : json(numbers[0]);
+    request["to_" + part] = has_axes ? Json(numbers) : Json(numbers[0]);
   }
-  const json reply = session_.ask(request);
+  const Json reply = session_.ask(request);
   wants_to_wait = reply.contains("resumed");
   if (wants_to_wait) return;
   if (request.size() == 1) {
@@ -76,10 +76,10 @@ void Console::cuda(const std::string& argument) {
 }
 
 void Console::list_threads() {
-  const json reply = session_.ask({{"do", "threads"}});
+  const Json reply = session_.ask({{"do", "threads"}});
   std::vector<std::vector<std::string>> rows{
       {"", "Block", "Thread", "To", "Count", "Function", "Line", "State"}};
-  for (const json& row : reply["rows"]) {
+  for (const Json& row : reply["rows"]) {
     rows.push_back({row["focus"] == true ? "*" : "", text(row, "block"), text(row, "from"),
                     text(row, "to"), row["count"].dump(), text(row, "function"), place_text(row),
                     text(row, "state")});
@@ -98,10 +98,10 @@ void Console::tell_of_focus(bool even_if_known) {
   out_ << "[Switching focus to CUDA kernel " << focus << "]\n";
 }
 
-void Console::tell_of_report(const json& event) {
+void Console::tell_of_report(const Json& event) {
   out_ << text(event, "text");
   if (!event.contains("other")) return;
-  const json& other = event["other"];
+  const Json& other = event["other"];
   out_ << "The other access, by " << who(other)
        << (other["is_live"] == true ? "" : " (now exited)");
   if (other["file"] != "")
@@ -110,7 +110,7 @@ void Console::tell_of_report(const json& event) {
   show_lines(text(other, "file"), other["line"], other["line"]);
 }
 
-void Console::tell_of_stop(const json& event) {
+void Console::tell_of_stop(const Json& event) {
   const std::string reason = event["reason"];
   const bool has_remark = event["text"] != "";
   if (reason != "step" || has_remark) steps_left_ = 0;

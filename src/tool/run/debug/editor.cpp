@@ -23,35 +23,35 @@ constexpr unsigned kElementsInASummary = 16;
 
 // Editors send null for what they leave out.
 template <class T>
-T field(const json& object, const char* key, T otherwise) {
-  if (!object.is_object() || object.value(key, json()).is_null()) return otherwise;
+T field(const Json& object, const char* key, T otherwise) {
+  if (!object.is_object() || object.value(key, Json()).is_null()) return otherwise;
   try {
     return object[key].get<T>();
-  } catch (const json::type_error& error) {
+  } catch (const Json::type_error& error) {
     const std::string_view what = error.what();
     throw InputError("In \"" + std::string(key) +
                      "\":" + std::string(what.substr(what.find(']') + 1)));
   }
 }
 
-std::string text_field(const json& object, const char* key) {
+std::string text_field(const Json& object, const char* key) {
   return field<std::string>(object, key, "");
 }
 
-json source_of(const std::string& file) {
+Json source_of(const std::string& file) {
   return {{"name", base_name(file)}, {"path", to_utf8(to_path(file).lexically_normal())}};
 }
 
 class Editor {
  public:
   explicit Editor(const RunOptions& options)
-      : session_(options), streams_(session_.folder(), [post = session_.poster()](json message) {
+      : session_(options), streams_(session_.folder(), [post = session_.poster()](Json message) {
           post({{"event", "editor"}, {"message", std::move(message)}});
         }) {}
 
   int serve() {
     while (!is_done_) {
-      const std::optional<json> event = session_.next_event(50ms);
+      const std::optional<Json> event = session_.next_event(50ms);
       streams_.relay_output();
       if (!event) continue;
       if (event->at("event") != "editor") {
@@ -67,9 +67,9 @@ class Editor {
   }
 
  private:
-  using Handler = json (Editor::*)(const json&);
+  using Handler = Json (Editor::*)(const Json&);
 
-  void answer(const json& request) {
+  void answer(const Json& request) {
     static const std::map<std::string, Handler> kHandlers{
         {"initialize", &Editor::initialize},
         {"launch", &Editor::launch},
@@ -91,18 +91,18 @@ class Editor {
         {"terminate", &Editor::terminate},
         {"disconnect", &Editor::terminate},
     };
-    if (request.value("type", json()) != "request") {
+    if (request.value("type", Json()) != "request") {
       return streams_.send_output("console", "cuweld debug: that was no request.\n");
     }
-    json response = {{"type", "response"},
-                     {"request_seq", request.value("seq", json(0))},
-                     {"command", request.value("command", json(""))},
+    Json response = {{"type", "response"},
+                     {"request_seq", request.value("seq", Json(0))},
+                     {"command", request.value("command", Json(""))},
                      {"success", true}};
     try {
       command_ = request.at("command");
       const auto handler = kHandlers.find(command_);
       if (handler == kHandlers.end()) throw InputError("cuweld cannot do " + command_ + ".");
-      response["body"] = (this->*handler->second)(field(request, "arguments", json::object()));
+      response["body"] = (this->*handler->second)(field(request, "arguments", Json::object()));
     } catch (const std::exception& error) {
       response.update({{"success", false}, {"message", error.what()}});
       response["body"] = {{"error", {{"id", 1}, {"format", error.what()}}}};
@@ -111,7 +111,7 @@ class Editor {
     for (auto& [name, body] : std::exchange(follow_ups_, {})) streams_.send_event(name, body);
   }
 
-  void pass_on(const json& event) {
+  void pass_on(const Json& event) {
     const std::string name = event["event"];
     const std::string reason = text_field(event, "reason");
     if (name == "found") {
@@ -145,7 +145,7 @@ class Editor {
     return said;
   }
 
-  json describe_stop(const std::string& reason, int breakpoint) {
+  Json describe_stop(const std::string& reason, int breakpoint) {
     static const std::map<std::string, const char*> kReasons{{"breakpoint", "breakpoint"},
                                                              {"watch", "data breakpoint"},
                                                              {"step", "step"},
@@ -153,18 +153,21 @@ class Editor {
                                                              {"interrupt", "pause"},
                                                              {"report", "exception"}};
     references_.clear();
-    json body = {{"reason", kReasons.at(reason)},
+    Json body = {{"reason", kReasons.at(reason)},
                  {"threadId", session_.thread + 1},
                  {"allThreadsStopped", true}};
     if (breakpoint != 0) body["hitBreakpointIds"] = {breakpoint};
-    if (reason == "report")
-      body["text"] = body["description"] = report_.substr(0, report_.find('\n'));
+    if (reason == "report") {
+      const std::string headline = report_.substr(0, report_.find('\n'));
+      body["text"] = headline;
+      body["description"] = headline;
+    }
     return body;
   }
 
-  json describe(int number) {
+  Json describe(int number) {
     const Breakpoint& breakpoint = session_.breakpoints.at(number);
-    json described = {{"id", number}, {"verified", !breakpoint.place.is_null()}};
+    Json described = {{"id", number}, {"verified", !breakpoint.place.is_null()}};
     const unsigned line = field(breakpoint.place, "line", breakpoint.line);
     if (line != 0) described["line"] = line - 1 + first_line_;
     if (breakpoint.place.is_null()) {
@@ -174,13 +177,13 @@ class Editor {
     return described;
   }
 
-  json accept(const json& /*arguments*/) { return json::object(); }
+  Json accept(const Json& /*arguments*/) { return Json::object(); }
 
-  json initialize(const json& arguments) {
+  Json initialize(const Json& arguments) {
     first_line_ = field(arguments, "linesStartAt1", true) ? 1 : 0;
     first_column_ = field(arguments, "columnsStartAt1", true) ? 1 : 0;
-    follow_ups_.emplace_back("initialized", json::object());
-    json capabilities;
+    follow_ups_.emplace_back("initialized", Json::object());
+    Json capabilities;
     for (const char* name :
          {"ConfigurationDoneRequest", "ConditionalBreakpoints", "FunctionBreakpoints",
           "EvaluateForHovers", "ExceptionInfoRequest", "TerminateRequest",
@@ -190,7 +193,7 @@ class Editor {
     return capabilities;
   }
 
-  json launch(const json& arguments) {
+  Json launch(const Json& arguments) {
     RunOptions& options = session_.options;
     if (const std::string program = text_field(arguments, "program"); !program.empty()) {
       options.command = field(arguments, "args", std::vector<std::string>());
@@ -206,21 +209,21 @@ class Editor {
     session_.is_debugging = !field(arguments, "noDebug", false);
     is_launched_ = true;
     if (is_configured_) session_.start();
-    return json::object();
+    return Json::object();
   }
 
-  json configuration_done(const json& /*arguments*/) {
+  Json configuration_done(const Json& /*arguments*/) {
     if (!std::exchange(is_configured_, true) && is_launched_) session_.start();
-    return json::object();
+    return Json::object();
   }
 
   // For functions, the file is "".
-  json set_breakpoints(const json& arguments) {
-    const std::string file = text_field(field(arguments, "source", json()), "path");
+  Json set_breakpoints(const Json& arguments) {
+    const std::string file = text_field(field(arguments, "source", Json()), "path");
     std::vector<int>& numbers = breakpoints_of_[file];
     std::vector<int> earlier = std::exchange(numbers, {});
-    json described = json::array();
-    for (const json& wanted : field(arguments, "breakpoints", json::array())) {
+    Json described = Json::array();
+    for (const Json& wanted : field(arguments, "breakpoints", Json::array())) {
       try {
         numbers.push_back(
             keep_or_add({.file = file,
@@ -255,33 +258,33 @@ class Editor {
     return number;
   }
 
-  unsigned thread_of(const json& arguments) const {
+  unsigned thread_of(const Json& arguments) const {
     return field(arguments, "threadId", session_.thread + 1) - 1;
   }
 
-  json resume(const json& arguments) {
+  Json resume(const Json& arguments) {
     const std::string how = command_ == "stepIn"    ? "step"
                             : command_ == "stepOut" ? "finish"
                                                     : command_;
     session_.ask({{"do", "resume"}, {"how", how}, {"thread", thread_of(arguments)}, {"frame", 0}});
-    return how == "continue" ? json{{"allThreadsContinued", true}} : json::object();
+    return how == "continue" ? Json{{"allThreadsContinued", true}} : Json::object();
   }
 
-  json pause(const json& /*arguments*/) {
+  Json pause(const Json& /*arguments*/) {
     session_.interrupt();
-    return json::object();
+    return Json::object();
   }
 
   // The lanes of the warp in focus, and the first of each other warp in its block: at most 63.
-  json threads(const json& /*arguments*/) {
+  Json threads(const Json& /*arguments*/) {
     if (session_.state() != State::stopped || session_.focus.is_null()) {
-      return {{"threads", json::array({{{"id", 1}, {"name", "program"}}})}};
+      return {{"threads", Json::array({{{"id", 1}, {"name", "program"}}})}};
     }
-    const json rows = session_.ask({{"do", "threads"}, {"apart", true}})["rows"];
+    const Json rows = session_.ask({{"do", "threads"}, {"apart", true}})["rows"];
     const unsigned focused = session_.focus["index"];
-    json listed = json::array();
+    Json listed = Json::array();
     for (unsigned index = 0; index < rows.size(); ++index) {
-      const json& row = rows[index];
+      const Json& row = rows[index];
       const bool is_wanted = index % kWarpSize == 0 || index / kWarpSize == focused / kWarpSize;
       if (!is_wanted || (text_field(row, "function").empty() && index != focused)) continue;
       const std::string state = row["state"] == "ready" ? "" : ", " + text_field(row, "state");
@@ -292,16 +295,16 @@ class Editor {
     return {{"threads", listed}};
   }
 
-  json stack_trace(const json& arguments) {
-    json frames = json::array();
+  Json stack_trace(const Json& arguments) {
+    Json frames = Json::array();
     if (session_.focus.is_null()) return {{"stackFrames", frames}, {"totalFrames", 0}};
     const unsigned thread = thread_of(arguments);
     unsigned level = field(arguments, "startFrame", 0U);
-    json request = {{"do", "stack"}, {"thread", thread}, {"first", level}};
+    Json request = {{"do", "stack"}, {"thread", thread}, {"first", level}};
     if (const unsigned count = field(arguments, "levels", 0U); count != 0) request["count"] = count;
-    const json reply = session_.ask(request);
-    for (const json& frame : reply["frames"]) {
-      json& item = frames.emplace_back(json{{"id", thread * kFramesOfAThread + level + 1},
+    const Json reply = session_.ask(request);
+    for (const Json& frame : reply["frames"]) {
+      Json& item = frames.emplace_back(Json{{"id", thread * kFramesOfAThread + level + 1},
                                             {"name", frame["function"]},
                                             {"line", 0},
                                             {"column", 0}});
@@ -317,40 +320,40 @@ class Editor {
     return {{"stackFrames", frames}, {"totalFrames", reply["total"]}};
   }
 
-  json frame_of(const json& arguments) const {
+  Json frame_of(const Json& arguments) const {
     const unsigned id = field(arguments, "frameId", 0U);
     if (id == 0) return {{"thread", session_.thread}, {"frame", session_.frame}};
     return {{"thread", (id - 1) / kFramesOfAThread}, {"frame", (id - 1) % kFramesOfAThread}};
   }
 
-  std::size_t refer_to(json request) {
+  std::size_t refer_to(Json request) {
     references_.push_back(std::move(request));
     return references_.size();
   }
 
-  json scopes(const json& arguments) {
-    json listed = json::array();
+  Json scopes(const Json& arguments) {
+    Json listed = Json::array();
     for (const auto& [name, which] : {std::pair{"Locals", "locals"},
                                       {"Arguments", "arguments"},
                                       {"CUDA", "builtins"},
                                       {"Globals", "globals"}}) {
-      json request = frame_of(arguments);
+      Json request = frame_of(arguments);
       request["of"] = which;
-      json& scope = listed.emplace_back(
-          json{{"name", name}, {"variablesReference", refer_to(request)}, {"expensive", false}});
+      Json& scope = listed.emplace_back(
+          Json{{"name", name}, {"variablesReference", refer_to(request)}, {"expensive", false}});
       if (listed.size() <= 2) scope["presentationHint"] = which;
     }
     return {{"scopes", listed}};
   }
 
-  static json formatted(json request, const json& arguments) {
-    if (field(field(arguments, "format", json()), "hex", false)) request["format"] = "x";
+  static Json formatted(Json request, const Json& arguments) {
+    if (field(field(arguments, "format", Json()), "hex", false)) request["format"] = "x";
     request["elements"] = kElementsInASummary;
     return request;
   }
 
-  json describe_value(const json& value, const char* key) {
-    json item = {{key, value["value"]}, {"type", value["type"]}, {"variablesReference", 0}};
+  Json describe_value(const Json& value, const char* key) {
+    Json item = {{key, value["value"]}, {"type", value["type"]}, {"variablesReference", 0}};
     if (!value.contains("handle")) return item;
     const bool is_array = value.contains("elements");
     item["variablesReference"] = refer_to({{"handle", value["handle"]}, {"is_array", is_array}});
@@ -359,11 +362,11 @@ class Editor {
     return item;
   }
 
-  json variables(const json& arguments) {
+  Json variables(const Json& arguments) {
     const std::size_t reference = arguments.at("variablesReference");
     if (reference - 1 >= references_.size()) throw InputError("That value is out of date.");
-    json request = formatted(references_[reference - 1], arguments);
-    json listed = json::array();
+    Json request = formatted(references_[reference - 1], arguments);
+    Json listed = Json::array();
     if (text_field(arguments, "filter") ==
         (request.value("is_array", false) ? "named" : "indexed")) {
       return {{"variables", listed}};
@@ -373,8 +376,8 @@ class Editor {
                     {"first", field(arguments, "start", std::uint64_t{0})},
                     {"count", count != 0 ? count : kMostChildren}});
     try {
-      const json reply = session_.ask(request);
-      for (const json& variable : reply["variables"]) {
+      const Json reply = session_.ask(request);
+      for (const Json& variable : reply["variables"]) {
         listed.emplace_back(describe_value(variable, "value"))["name"] = variable["name"];
       }
     } catch (const InputError& error) {
@@ -384,10 +387,10 @@ class Editor {
     return {{"variables", listed}};
   }
 
-  json evaluate(const json& arguments) {
+  Json evaluate(const Json& arguments) {
     const std::string expression = text_field(arguments, "expression");
     const bool is_typed = text_field(arguments, "context") == "repl";
-    json request = formatted(frame_of(arguments), arguments);
+    Json request = formatted(frame_of(arguments), arguments);
     if (is_typed) request.erase("elements");
     request.update({{"do", "print"}, {"expression", expression}});
     try {
@@ -398,10 +401,10 @@ class Editor {
     return run_command(expression, request);
   }
 
-  json run_command(const std::string& line, const json& where) {
+  Json run_command(const std::string& line, const Json& where) {
     session_.thread = where["thread"];
     session_.frame = where["frame"];
-    const json focus = session_.focus;
+    const Json focus = session_.focus;
     const State state = session_.state();
     console_.execute(line);
     if (!std::exchange(console_.file_to_source, {}).empty()) {
@@ -409,9 +412,9 @@ class Editor {
     }
     if (console_.wants_to_quit) session_.kill();
     if (session_.state() == State::idle && state != State::idle) {
-      follow_ups_.emplace_back("terminated", json::object());
+      follow_ups_.emplace_back("terminated", Json::object());
     } else if (session_.state() == State::running && state == State::stopped) {
-      follow_ups_.emplace_back("continued", json{{"threadId", 1}, {"allThreadsContinued", true}});
+      follow_ups_.emplace_back("continued", Json{{"threadId", 1}, {"allThreadsContinued", true}});
     } else if (session_.focus != focus) {
       follow_ups_.emplace_back("stopped", describe_stop("focus", 0));
     }
@@ -420,7 +423,7 @@ class Editor {
     return {{"result", said}, {"variablesReference", 0}};
   }
 
-  json exception_info(const json& /*arguments*/) {
+  Json exception_info(const Json& /*arguments*/) {
     constexpr std::string_view kPrefix = "cuweld emulator: ";
     if (!report_.starts_with(kPrefix)) throw InputError("This stop is not for a report.");
     const std::string rest = report_.substr(kPrefix.size());
@@ -429,11 +432,11 @@ class Editor {
             {"breakMode", "always"}};
   }
 
-  json terminate(const json& /*arguments*/) {
-    if (session_.state() != State::idle) follow_ups_.emplace_back("terminated", json::object());
+  Json terminate(const Json& /*arguments*/) {
+    if (session_.state() != State::idle) follow_ups_.emplace_back("terminated", Json::object());
     session_.kill();
     is_done_ = command_ == "disconnect";
-    return json::object();
+    return Json::object();
   }
 
   Session session_;
@@ -442,14 +445,14 @@ class Editor {
   Console console_{session_, said_};
 
   std::string command_;
-  std::vector<std::pair<const char*, json>> follow_ups_;  // Events to send after the response.
+  std::vector<std::pair<const char*, Json>> follow_ups_;  // Events to send after the response.
   unsigned first_line_ = 1;
   unsigned first_column_ = 1;
   bool is_launched_ = false;
   bool is_configured_ = false;
   bool is_done_ = false;
   std::map<std::string, std::vector<int>> breakpoints_of_;
-  std::vector<json> references_;  // What to ask for each, until the next stop.
+  std::vector<Json> references_;  // What to ask for each, until the next stop.
   std::string report_;
 };
 

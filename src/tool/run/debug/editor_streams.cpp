@@ -12,8 +12,6 @@
 namespace cuweld::tool::debug {
 namespace {
 
-using nlohmann::json;
-
 constexpr std::size_t kLongestMessage = std::size_t{16} << 20;
 
 std::optional<std::string> read_message(std::istream& input) {
@@ -44,29 +42,29 @@ std::size_t whole_characters(std::string_view text) {
 
 }  // namespace
 
-EditorStreams::EditorStreams(fs::path folder, std::function<void(json)> deliver)
+EditorStreams::EditorStreams(fs::path folder, std::function<void(Json)> deliver)
     : folder_(std::move(folder)),
       to_editor_(divert_output(folder_ / "stdout", folder_ / "stderr")) {
   for (Output& output : outputs_) output.file = open_file(folder_ / output.category);
   std::thread([buffer = std::make_unique<TakenInput>(), deliver = std::move(deliver)] {
     std::istream input(buffer.get());
     while (const std::optional<std::string> body = read_message(input)) {
-      json message = json::parse(*body, nullptr, false);
-      deliver(message.is_object() ? std::move(message) : json::object());
+      Json message = parse_json(*body, false);
+      deliver(message.is_object() ? std::move(message) : Json::object());
     }
     deliver(nullptr);
   }).detach();
 }
 
-void EditorStreams::send(json message) {
+void EditorStreams::send(Json message) {
   message["seq"] = ++last_message_;
-  const std::string body = message.dump(-1, ' ', false, json::error_handler_t::replace);
+  const std::string body = message.dump(-1, ' ', false, Json::error_handler_t::replace);
   const std::string whole = "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body;
   std::fwrite(whole.data(), 1, whole.size(), to_editor_);
   std::fflush(to_editor_);
 }
 
-void EditorStreams::send_event(const char* name, json body) {
+void EditorStreams::send_event(const char* name, Json body) {
   send({{"type", "event"}, {"event", name}, {"body", std::move(body)}});
 }
 

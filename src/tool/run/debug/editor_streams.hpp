@@ -4,9 +4,9 @@
 #include <cstdio>
 #include <fstream>
 #include <functional>
-#include <nlohmann/json.hpp>
 
 #include "tool/files.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool::debug {
 
@@ -14,10 +14,10 @@ namespace cuweld::tool::debug {
 class EditorStreams {
  public:
   // `deliver` gets each message of the editor's on another thread, and null after the last.
-  EditorStreams(fs::path folder, std::function<void(nlohmann::json)> deliver);
+  EditorStreams(fs::path folder, std::function<void(Json)> deliver);
 
-  void send(nlohmann::json message);
-  void send_event(const char* name, nlohmann::json body = nlohmann::json::object());
+  void send(Json message);
+  void send_event(const char* name, Json body = Json::object());
   void send_output(const char* category, const std::string& text);
   void relay_output();
 

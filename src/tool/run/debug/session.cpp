@@ -15,11 +15,11 @@ using namespace std::chrono_literals;
 // Leaves launch() without its verdict, which is for runs that reach their end.
 struct Killed {};
 
-void send(channel::Connection& process, const json& request) {
-  process.send(request.dump(-1, ' ', false, json::error_handler_t::replace));
+void send(channel::Connection& process, const Json& request) {
+  process.send(request.dump(-1, ' ', false, Json::error_handler_t::replace));
 }
 
-bool is_event(const json& message, const char* name) { return message.value("event", "") == name; }
+bool is_event(const Json& message, const char* name) { return message.value("event", "") == name; }
 
 }  // namespace
 
@@ -43,7 +43,7 @@ class Session::Inbox {
   void listen_to(const Process& process) {
     post({process, {{"event", "connected"}}});
     while (const std::optional<std::string> line = process->receive()) {
-      json message = json::parse(*line, nullptr, false);
+      Json message = parse_json(*line, false);
       if (message.is_object()) post({process, std::move(message)});
     }
     post({process, {{"event", "gone"}}});
@@ -87,8 +87,8 @@ Session::State Session::state() const {
   return !runner_.joinable() ? State::idle : stopped_ ? State::stopped : State::running;
 }
 
-std::function<void(json)> Session::poster() const {
-  return [inbox = inbox_](json event) { inbox->post({nullptr, std::move(event)}); };
+std::function<void(Json)> Session::poster() const {
+  return [inbox = inbox_](Json event) { inbox->post({nullptr, std::move(event)}); };
 }
 
 void Session::start() {
@@ -135,7 +135,7 @@ void Session::forget_run() {
   is_interrupted_ = false;
 }
 
-void Session::tell_all(const json& request, const Process& but) const {
+void Session::tell_all(const Json& request, const Process& but) const {
   for (const Process& process : processes_) {
     if (process != but) send(*process, request);
   }
@@ -148,13 +148,13 @@ void Session::interrupt() {
   tell_all({{"do", "interrupt"}, {"on", true}});
 }
 
-void Session::set_focus(const json& described) {
+void Session::set_focus(const Json& described) {
   focus = described;
   thread = focus.is_null() ? 0 : focus["index"].get<unsigned>();
   frame = focus.is_null() ? 0 : focus["frame"].get<unsigned>();
 }
 
-json Session::ask(json request) {
+Json Session::ask(Json request) {
   if (state() == State::idle) throw InputError("The program is not being run.");
   if (!stopped_) throw InputError("The program is running. `continue` waits for its next stop.");
   const Process process = stopped_;
@@ -165,7 +165,7 @@ json Session::ask(json request) {
   for (;;) {
     std::optional<Letter> letter = inbox_->take(1h);
     if (!letter) continue;
-    json message = letter->message;
+    Json message = letter->message;
     if (letter->from == process && message.value("id", 0) == last_request_) {
       if (message.contains("error")) throw InputError(message["error"].get<std::string>());
       if (message.contains("resumed")) {
@@ -184,8 +184,8 @@ json Session::ask(json request) {
   }
 }
 
-json Session::breakpoint_list() const {
-  json list = json::array();
+Json Session::breakpoint_list() const {
+  Json list = Json::array();
   for (const auto& [number, each] : breakpoints) {
     if (!each.is_enabled) continue;
     list.push_back({{"number", number},
@@ -199,7 +199,7 @@ json Session::breakpoint_list() const {
 }
 
 void Session::publish(int check) {
-  json request = breakpoint_list();
+  Json request = breakpoint_list();
   tell_all(request, stopped_);
   request["check"] = check;
   if (stopped_) ask(std::move(request));
@@ -240,7 +240,7 @@ std::optional<Session::Letter> Session::next_letter(std::chrono::milliseconds ti
   }
 }
 
-std::optional<json> Session::next_event(std::chrono::milliseconds time_limit) {
+std::optional<Json> Session::next_event(std::chrono::milliseconds time_limit) {
   while (std::optional<Letter> letter = next_letter(time_limit)) {
     if (take_note(*letter)) return std::move(letter->message);
   }
@@ -256,7 +256,7 @@ bool Session::take_note(Letter& letter) {
       return false;
     }
     processes_.insert(letter.from);
-    json first = breakpoint_list();
+    Json first = breakpoint_list();
     first["interrupt"] = is_interrupted_;
     send(*letter.from, first);
     return false;
@@ -288,7 +288,7 @@ bool Session::take_note(Letter& letter) {
 }
 
 bool Session::accept_stop(Letter& letter) {
-  json& event = letter.message;
+  Json& event = letter.message;
   const bool was_stepping = std::exchange(stepping_, nullptr) != nullptr;
   const int number = event["number"];
   if (number != 0) {
@@ -309,7 +309,7 @@ bool Session::accept_stop(Letter& letter) {
     }
   }
   stopped_ = letter.from;
-  set_focus(event.value("focus", json()));
+  set_focus(event.value("focus", Json()));
   if (event["reason"] == "report") status_ = kExitProblemFound;
   if (std::exchange(is_interrupted_, false)) tell_all({{"do", "interrupt"}, {"on", false}});
   if (event.value("is_temporary", false)) {

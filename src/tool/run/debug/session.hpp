@@ -7,7 +7,6 @@
 #include <functional>
 #include <map>
 #include <memory>
-#include <nlohmann/json.hpp>
 #include <optional>
 #include <set>
 #include <thread>
@@ -15,10 +14,9 @@
 #include "channel/channel.hpp"
 #include "tool/files.hpp"
 #include "tool/run/run.hpp"
+#include "tool/json.hpp"
 
 namespace cuweld::tool::debug {
-
-using nlohmann::json;
 
 // It has a line, a function or an expression to watch.
 struct Breakpoint {
@@ -31,7 +29,7 @@ struct Breakpoint {
   bool is_enabled = true;
   unsigned hits = 0;
   unsigned hits_to_ignore = 0;
-  json place{};  // Null until a kernel that has it starts.
+  Json place{};  // Null until a kernel that has it starts.
 };
 
 // What fails throws InputError, with a sentence for the user.
@@ -54,11 +52,11 @@ class Session {
   void interrupt();
 
   // Of the stopped process. Unless the request says otherwise, it is about `thread` and `frame`.
-  json ask(json request);
+  Json ask(Json request);
   // An "event": stopped, exited, found, ended, remark, or one that was posted.
-  std::optional<json> next_event(std::chrono::milliseconds time_limit);
+  std::optional<Json> next_event(std::chrono::milliseconds time_limit);
   // For any thread to call, even once the session has gone.
-  [[nodiscard]] std::function<void(json)> poster() const;
+  [[nodiscard]] std::function<void(Json)> poster() const;
 
   int add(const Breakpoint& breakpoint);
   // Tells the processes of changes to `breakpoints`. Throws if the one to check makes no sense.
@@ -67,21 +65,21 @@ class Session {
   RunOptions options;
   bool is_debugging = true;  // Or the program only runs.
   std::map<int, Breakpoint> breakpoints;
-  json focus;  // Null unless a kernel is stopped.
+  Json focus;  // Null unless a kernel is stopped.
   unsigned thread = 0;
   unsigned frame = 0;
-  void set_focus(const json& described);
+  void set_focus(const Json& described);
 
  private:
   using Process = std::shared_ptr<channel::Connection>;
   struct Letter {
     Process from;
-    json message;
+    Json message;
   };
   class Inbox;
 
-  [[nodiscard]] json breakpoint_list() const;
-  void tell_all(const json& request, const Process& but = nullptr) const;
+  [[nodiscard]] Json breakpoint_list() const;
+  void tell_all(const Json& request, const Process& but = nullptr) const;
   std::optional<Letter> next_letter(std::chrono::milliseconds time_limit);
   bool take_note(Letter& letter);
   bool accept_stop(Letter& letter);

@@ -101,7 +101,7 @@ class Terminal {
   }
 
   void catch_up() {
-    while (const std::optional<json> event = session_.next_event(0ms)) {
+    while (const std::optional<Json> event = session_.next_event(0ms)) {
       attempt([&] { console_.tell(*event); });
     }
   }
@@ -113,7 +113,7 @@ class Terminal {
         session_.interrupt();
         deadline = deadline.value_or(Clock::now() + 2s);
       }
-      if (const std::optional<json> event = session_.next_event(50ms)) {
+      if (const std::optional<Json> event = session_.next_event(50ms)) {
         attempt([&] { console_.tell(*event); });
       } else if (deadline && Clock::now() > *deadline) {
         std::cout << "\nNo kernel is running. The host's code goes on, and the next kernel will "
