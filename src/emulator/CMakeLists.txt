@@ -14,6 +14,16 @@ list(FILTER device_sources INCLUDE REGEX "${device_pattern}")
 list(FILTER device_sources EXCLUDE REGEX "^api/front/")
 list(FILTER front_sources INCLUDE REGEX "^api/front/front_")
 
+# Loads PTX, and serves CUDA's interfaces.
+add_library(cuweld_emulator_device OBJECT ${device_sources})
+target_link_libraries(cuweld_emulator_device PUBLIC cuweld_binary Threads::Threads ${CMAKE_DL_LIBS})
+if(WIN32)
+  target_link_libraries(cuweld_emulator_device PUBLIC dbghelp)
+  target_compile_definitions(cuweld_emulator_device PRIVATE NOMINMAX)
+endif()
+cuweld_optimize_lightly(cuweld_emulator_device)
+add_subdirectory(observers/debugger)
+
 # Executes and checks kernels. It needs the device's objects.
 add_library(cuweld_emulator_core OBJECT ${core_sources})
 target_include_directories(cuweld_emulator_core PUBLIC ..)
@@ -32,6 +42,9 @@ if(NOT MSVC)
     PRIVATE -ftree-vectorize -fno-trapping-math -fno-math-errno
   )
 endif()
+if(CUWELD_QUICK_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+  target_compile_options(cuweld_emulator_core PRIVATE -O1 -fstrict-aliasing -finline-small-functions)
+endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # The second option is for clang-tidy, which reads the same command line.
   target_compile_options(
@@ -43,16 +56,6 @@ if(MINGW AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # GCC spills 32-byte vectors with aligned moves, to a stack that Windows aligns only to 16.
   target_compile_options(cuweld_emulator_core PRIVATE -Wa,-muse-unaligned-vector-move)
 endif()
-
-# Loads PTX, and serves CUDA's interfaces.
-add_library(cuweld_emulator_device OBJECT ${device_sources})
-target_link_libraries(cuweld_emulator_device PUBLIC cuweld_binary Threads::Threads ${CMAKE_DL_LIBS})
-if(WIN32)
-  target_link_libraries(cuweld_emulator_device PUBLIC dbghelp)
-  target_compile_definitions(cuweld_emulator_device PRIVATE NOMINMAX)
-endif()
-cuweld_optimize_lightly(cuweld_emulator_device)
-add_subdirectory(observers/debugger)
 
 include(module.cmake)
 

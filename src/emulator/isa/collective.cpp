@@ -92,7 +92,7 @@ Collective shuffle_handler() {
                                             const Exchange& x) {
       shuffle<mode>(warp, op, mask, x);
     }
-    static void without(Warp& warp, const Op& op, Mask mask, const Exchange& x) {
+    CUWELD_SELDOM static void without(Warp& warp, const Op& op, Mask mask, const Exchange& x) {
       shuffle<mode>(warp, op, mask, x);
     }
   };

@@ -16,6 +16,13 @@
 #define CUWELD_VECTORS
 #endif
 
+// Marks a function that seldom runs. It and its callers are made small, which compiles sooner.
+#if defined(__GNUC__) || defined(__clang__)
+#define CUWELD_SELDOM __attribute__((cold))
+#else
+#define CUWELD_SELDOM
+#endif
+
 // CUWELD_INDEPENDENT goes before a loop in which no iteration reads what another writes.
 #if defined(__clang__)
 #define CUWELD_INLINE inline __attribute__((always_inline))

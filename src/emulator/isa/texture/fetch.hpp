@@ -85,8 +85,13 @@ CUWELD_VECTORS void call_with_vectors(Arguments&... arguments) {
   function(arguments...);
 }
 template <auto function, class... Arguments>
+CUWELD_SELDOM void call_without_vectors(Arguments&... arguments) {
+  function(arguments...);
+}
+template <auto function, class... Arguments>
 void call_vectorised(Arguments&... arguments) {
-  platform::has_vectors ? call_with_vectors<function>(arguments...) : function(arguments...);
+  platform::has_vectors ? call_with_vectors<function>(arguments...)
+                        : call_without_vectors<function>(arguments...);
 }
 
 }  // namespace cuweld::emulator::texturing

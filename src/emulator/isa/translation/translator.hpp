@@ -59,28 +59,28 @@ class Translator {
   // Modifiers. Each can be taken once.
   [[nodiscard]] std::string_view opcode() const { return instruction_.opcode; }
   [[nodiscard]] bool has(std::string_view modifier) const { return instruction_.has(modifier); }
-  bool take(std::string_view modifier);
+  CUWELD_SELDOM bool take(std::string_view modifier);
   // The index of the choice that was found, or -1.
-  int take_one_of(std::initializer_list<std::string_view> choices);
+  CUWELD_SELDOM int take_one_of(std::initializer_list<std::string_view> choices);
   void take_all_starting(std::string_view prefix);
   std::optional<Type> take_optional_type();
-  Type take_type();
+  CUWELD_SELDOM Type take_type();
   Space take_space();
   unsigned take_vector_size();
   [[nodiscard]] u32 unused_bytes() const { return instruction_.unused_bytes; }
 
   // Operands.
   [[nodiscard]] std::size_t operand_count() const { return instruction_.operands.size(); }
-  const Operand& operand(std::size_t index);
+  CUWELD_SELDOM const Operand& operand(std::size_t index);
   u64 integer(std::size_t index);
   // Whether an operand is a sink, or a register that no other instruction names.
   [[nodiscard]] bool is_discarded(const Operand& operand) const;
   bool is_predicate(std::size_t index);
-  Value read(const Operand& operand, Type type);
+  CUWELD_SELDOM Value read(const Operand& operand, Type type);
   Value source(std::size_t index, Type type) { return read(operand(index), type); }
   // With the bits above an 8- or 16-bit integer made definite.
   Value extended(std::size_t index, Type type) { return extend(source(index, type), type); }
-  void write(const Operand& operand, Value value, Type type);
+  CUWELD_SELDOM void write(const Operand& operand, Value value, Type type);
   void assign(std::size_t index, Value value, Type type) { write(operand(index), value, type); }
   // For d|p; the predicate may have been left out.
   void assign_pair(std::size_t index, Value first, Type type, Value predicate);
@@ -142,12 +142,12 @@ class Translator {
   }
 
   // For a handler that does the work of `map` by itself.
-  Value compute(Handler handler, bool wide, Values sources, u64 immediate = 0);
+  CUWELD_SELDOM Value compute(Handler handler, bool wide, Values sources, u64 immediate = 0);
   // Changes how the op that has just made this value treats undefined ones.
   Value with_flow(Flow flow, Value value);
   // For everything else. The reference is valid until the next op is emitted.
-  Op& emit(Handler handler, std::span<const Value> results, std::span<const Value> sources);
-  Op& emit(Handler handler, Values results = {}, Values sources = {});
+  CUWELD_SELDOM Op& emit(Handler handler, std::span<const Value> results, std::span<const Value> sources);
+  CUWELD_SELDOM Op& emit(Handler handler, Values results = {}, Values sources = {});
   // Its immediate is the label, or an index into the function's branch tables.
   void emit_jump(Handler handler, u64 target, Values sources = {});
   Function& function();
@@ -162,7 +162,7 @@ class Translator {
   template <class T, class Ignored>
   using Same = std::conditional_t<true, T, Ignored>;
 
-  Value apply(const LaneFunction& function, Values sources);
+  CUWELD_SELDOM Value apply(const LaneFunction& function, Values sources);
   Value register_value(const Operand& operand, unsigned half = 0);
   Value destination(const Operand& operand, unsigned half = 0);
   Value read_plain(const Operand& operand, Type type);
