@@ -32,13 +32,17 @@ CUWELD_OUT_OF_LINE void require_rank(int expected, const Shape& shape) {
   throw std::invalid_argument(text);
 }
 
-CUWELD_OUT_OF_LINE void require_equal(const Shape& first, const Shape& other) {
+template <class = void>
+CUWELD_ONCE void require_equal(const Shape& first, const Shape& other) {
   if (first == other) return;
   std::string text;
   append(text, "expected arrays of the same shape, got %s and %s", to_string(first).c_str(),
          to_string(other).c_str());
   throw std::invalid_argument(text);
 }
+#ifdef CUWELD_DETAIL_HAS_INSTANCES
+extern template void require_equal<>(const Shape&, const Shape&);
+#endif
 
 }  // namespace detail
 

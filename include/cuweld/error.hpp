@@ -76,11 +76,15 @@ class DTypeError : public std::invalid_argument {
 
 namespace detail {
 
-[[noreturn]] CUWELD_OUT_OF_LINE void throw_cuda_error(cudaError_t code, const char* operation,
-                                                      const char* architectures) {
+template <class = void>
+[[noreturn]] CUWELD_ONCE void throw_cuda_error(cudaError_t code, const char* operation,
+                                               const char* architectures) {
   cudaGetLastError();  // Or the next call would be blamed for this error too.
   throw CudaError(code, operation, architectures);
 }
+#ifdef CUWELD_DETAIL_HAS_INSTANCES
+extern template void throw_cuda_error<>(cudaError_t, const char*, const char*);
+#endif
 
 CUWELD_IN_LINE void check(cudaError_t code, const char* operation,
                           const char* architectures = CUWELD_DETAIL_ARCHITECTURES) {

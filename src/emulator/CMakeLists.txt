@@ -43,7 +43,10 @@ if(NOT MSVC)
   )
 endif()
 if(CUWELD_QUICK_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  target_compile_options(cuweld_emulator_core PRIVATE -O1 -fstrict-aliasing -finline-small-functions)
+  target_compile_options(
+    cuweld_emulator_core
+    PRIVATE -O1 -fstrict-aliasing -finline-small-functions
+  )
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # The second option is for clang-tidy, which reads the same command line.

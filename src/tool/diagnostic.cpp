@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdio>
 
-#include "tool/platform/platform.hpp"
 #include "tool/json.hpp"
+#include "tool/platform/platform.hpp"
 
 namespace cuweld::tool {
 namespace {

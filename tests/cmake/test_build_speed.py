@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 from support.process import DEV_DIR, run
-from support.project import KERNEL, QUICK, Project, boost_module, c_api_module
+from support.project import KERNEL, QUICK, Project, boost_module, c_api_module, outcomes
 
 pytestmark = pytest.mark.no_launcher
 
@@ -45,6 +45,29 @@ def test_size_settings_and_the_header_reach_binding_code_only(project):
     ]:
         project.configure(*options)
         assert absent not in flags(project, "m.cpp")
+
+
+def test_cuda_sources_leave_the_arrays_long_functions_to_one_file(project):
+    kernels = """#include <cuweld/device_array.hpp>
+    int compute(int x) {
+      const cuweld::DeviceArray<float> first({x}), second({2});
+      try {
+        cuweld::require_same_shape(first, second);
+      } catch (const std::invalid_argument&) {
+        return -1;
+      }
+      return cudaDeviceSynchronize();
+    }"""
+    body = "cuweld_init(BINDING none)\ncuweld_add_module(m m.cpp k.cu ${KEYWORDS})\n"
+    check = "import m; assert (m.compute(2), m.compute(3)) == (0, -1)"
+    body += "enable_testing()\ncuweld_add_test(t MODULES m SCRIPT check.py)"
+    project.write(body, {"m.cpp": c_api_module("m"), "k.cu": kernels, "check.py": check})
+    for keywords, kind in (("", "U"), ("NO_PRECOMPILED_HEADER", "W")):
+        project.configure(QUICK[0], f"-DKEYWORDS={keywords}")
+        project.build()
+        symbols = run("nm", "-C", project.binary / "CMakeFiles/m.dir/k.cu.o").stdout
+        assert f"{kind} cuweld::detail::Allocation* cuweld::detail::allocate<" in symbols
+        assert outcomes(project.ctest("-L", "emulated")) == {"t.emulated": "Passed"}
 
 
 def c_api_project(folder):

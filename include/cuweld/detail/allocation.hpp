@@ -171,7 +171,8 @@ inline void destroy_allocation(Allocation* allocation) {
   delete allocation;
 }
 
-CUWELD_OUT_OF_LINE Allocation* allocate(const Shape& shape, DType dtype) {
+template <class = void>
+CUWELD_ONCE Allocation* allocate(const Shape& shape, DType dtype) {
   const int device = current_device();
   GraphShare::release_all(GraphShare::dropped(), destroy_dropped);
   auto* allocation = new Allocation;
@@ -195,12 +196,18 @@ CUWELD_OUT_OF_LINE Allocation* allocate(const Shape& shape, DType dtype) {
   throw_cuda_error(status, operation.c_str(), "");
 }
 
-CUWELD_OUT_OF_LINE void release(Allocation* allocation) {
+template <class = void>
+CUWELD_ONCE void release(Allocation* allocation) {
   if (allocation == nullptr) return;
   const auto destroy = [](Allocation* unowned) { unowned->destroy(unowned); };
   if (--allocation->owners == 0) destroy(allocation);
   GraphShare::release_all(GraphShare::dropped(), destroy);
   GraphShare::release_all(GraphShare::used_elsewhere(), destroy);
 }
+
+#ifdef CUWELD_DETAIL_HAS_INSTANCES
+extern template Allocation* allocate<>(const Shape&, DType);
+extern template void release<>(Allocation*);
+#endif
 
 }  // namespace cuweld::detail

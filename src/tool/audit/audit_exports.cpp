@@ -2,8 +2,8 @@
 
 #include "tool/audit/audit.hpp"
 #include "tool/command.hpp"
-#include "tool/link/dll.hpp"
 #include "tool/json.hpp"
+#include "tool/link/dll.hpp"
 
 namespace cuweld::tool {
 

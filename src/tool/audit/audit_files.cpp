@@ -6,8 +6,8 @@
 #include "tool/audit/checks.hpp"
 #include "tool/audit/verdict.hpp"
 #include "tool/command.hpp"
-#include "tool/text.hpp"
 #include "tool/json.hpp"
+#include "tool/text.hpp"
 
 namespace cuweld::tool {
 namespace {
@@ -93,7 +93,7 @@ void print_report(const Link& link, const std::vector<FileSummary>& summaries,
 }
 
 Json json_report(const Link& link, const std::vector<FileSummary>& summaries,
-                        const Verdict& verdict) {
+                 const Verdict& verdict) {
   Json files = Json::array();
   for (const FileSummary& summary : summaries) {
     files.push_back({{"path", summary.file->name()},
@@ -107,8 +107,7 @@ Json json_report(const Link& link, const std::vector<FileSummary>& summaries,
   const std::uint16_t machine = intended_machine(link);
   return {
       {"crt", verdict.crt != nullptr ? Json(std::string(verdict.crt->name)) : Json()},
-      {"machine",
-       machine != binary::kMachineAny ? Json(binary::machine_name(machine)) : Json()},
+      {"machine", machine != binary::kMachineAny ? Json(binary::machine_name(machine)) : Json()},
       {"files", files},
       {"link_options", verdict.link_options},
       {"diagnostics", verdict.diagnostics}};

@@ -8,9 +8,9 @@
 
 #include "tool/command.hpp"
 #include "tool/files.hpp"
+#include "tool/json.hpp"
 #include "tool/logs/explain_log.hpp"
 #include "tool/text.hpp"
-#include "tool/json.hpp"
 
 namespace cuweld::tool {
 namespace {

@@ -9,9 +9,9 @@
 #include "tool/command.hpp"
 #include "tool/files.hpp"
 #include "tool/implib/librarian.hpp"
+#include "tool/json.hpp"
 #include "tool/link/dll.hpp"
 #include "tool/text.hpp"
-#include "tool/json.hpp"
 
 namespace cuweld::tool {
 namespace {

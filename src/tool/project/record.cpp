@@ -6,8 +6,8 @@
 
 #include "tool/command.hpp"
 #include "tool/files.hpp"
-#include "tool/text.hpp"
 #include "tool/json.hpp"
+#include "tool/text.hpp"
 
 namespace cuweld::tool {
 namespace {

@@ -3,8 +3,8 @@
 #include "tool/command.hpp"
 #include "tool/data.hpp"
 #include "tool/files.hpp"
-#include "tool/text.hpp"
 #include "tool/json.hpp"
+#include "tool/text.hpp"
 
 namespace cuweld::tool {
 namespace {

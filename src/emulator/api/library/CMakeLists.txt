@@ -32,7 +32,9 @@ function(cuweld_add_stand_in name version major objects)
     file(WRITE "${PROJECT_BINARY_DIR}/lib/cuweld/${file}" "")
     install(FILES "${PROJECT_BINARY_DIR}/lib/cuweld/${file}" DESTINATION lib/cuweld)
     set_target_properties(
-      ${objects} cuweld_library_major${major} cuweld_library
+      ${objects}
+      cuweld_library_major${major}
+      cuweld_library
       PROPERTIES EXCLUDE_FROM_ALL TRUE
     )
     return()

@@ -273,7 +273,9 @@ Handler handler() {
     CUWELD_VECTORS static void with_vectors(Warp& warp, const Op& op, Mask /*mask*/) {
       multiply(warp, op);
     }
-    CUWELD_SELDOM static void without(Warp& warp, const Op& op, Mask /*mask*/) { multiply(warp, op); }
+    CUWELD_SELDOM static void without(Warp& warp, const Op& op, Mask /*mask*/) {
+      multiply(warp, op);
+    }
   };
   return platform::has_vectors ? &Handlers::with_vectors : &Handlers::without;
 }

@@ -146,7 +146,8 @@ class Translator {
   // Changes how the op that has just made this value treats undefined ones.
   Value with_flow(Flow flow, Value value);
   // For everything else. The reference is valid until the next op is emitted.
-  CUWELD_SELDOM Op& emit(Handler handler, std::span<const Value> results, std::span<const Value> sources);
+  CUWELD_SELDOM Op& emit(Handler handler, std::span<const Value> results,
+                         std::span<const Value> sources);
   CUWELD_SELDOM Op& emit(Handler handler, Values results = {}, Values sources = {});
   // Its immediate is the label, or an index into the function's branch tables.
   void emit_jump(Handler handler, u64 target, Values sources = {});

@@ -8,10 +8,7 @@ file(GLOB dwarf CONFIGURE_DEPENDS "${folder}/*.cpp")
 cuweld_glob_sources(sources)
 list(FILTER sources EXCLUDE REGEX "/absent\\.cpp$")
 add_library(cuweld_debugger STATIC ${dwarf} ${sources})
-target_link_libraries(
-  cuweld_debugger
-  PRIVATE cuweld_binary cuweld_channel cuweld_json
-)
+target_link_libraries(cuweld_debugger PRIVATE cuweld_binary cuweld_channel cuweld_json)
 cuweld_optimize_lightly(cuweld_debugger)
 # A condition is tested in these for every thread.
 if(NOT MSVC)

@@ -6,8 +6,8 @@
 
 #include "tool/data.hpp"
 #include "tool/find_program.hpp"
-#include "tool/platform/platform.hpp"
 #include "tool/json.hpp"
+#include "tool/platform/platform.hpp"
 
 namespace cuweld::tool::doctor {
 namespace {

@@ -1,6 +1,5 @@
 #include "tool/doctor/module/system_libraries.hpp"
 
-
 #include "binary/bytes.hpp"
 #include "tool/data.hpp"
 #include "tool/doctor/words.hpp"

@@ -13,8 +13,8 @@
 
 #include "channel/channel.hpp"
 #include "tool/files.hpp"
-#include "tool/run/run.hpp"
 #include "tool/json.hpp"
+#include "tool/run/run.hpp"
 
 namespace cuweld::tool::debug {
 
