@@ -45,7 +45,7 @@ endif()
 if(CUWELD_QUICK_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   target_compile_options(
     cuweld_emulator_core
-    PRIVATE -O1 -fstrict-aliasing -finline-small-functions
+    PRIVATE -O1 -fstrict-aliasing -finline-functions -finline-small-functions
   )
 endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
