@@ -1,0 +1,73 @@
+# ruff: noqa: E501
+"""Lines that resemble another kind's: each gets its own cause, or none."""
+
+import pytest
+from support.catalogue import text_of
+
+ABSENT = "ImportError: DLL load failed while importing _tide: The specified module could not be found."
+TORCH_DLL = 'OSError: [WinError {}] Nein. Error loading "C:\\e\\tide.dll" or one of its dependencies.'
+
+FIRST = [
+    ("build-script/split", "bash: -DTIDE=ON: command not found"),
+    ("build-script/shell", "build.sh: 2: set: Illegal option -o pipefail"),
+    ("build-script/program", "FileNotFoundError: [Errno 2] No such file or directory: 'swig'"),
+    ("build-script/download", "CMake Error at tide-gitclone.cmake:9 (message):\n  Failed to checkout tag: 'v9'"),
+    ("boost-signature/none", "Boost.Python.ArgumentError: Python argument types in\n    tide.ride(int, NoneType)\ndid not match C++ signature:"),
+    ("boost-signature", "Boost.Python.ArgumentError: Python argument types in\n    tide.ride(int)\ndid not match C++ signature:\n    ride(object wave=None)"),
+    ("module-not-found", "ImportError: No module named boost_tide"),
+    ("torch-api-removed/python", "AttributeError: module 'torch.cuda' has no attribute 'tide'"),
+    ("setup-mismatch/frozen", f'  File "PyInstaller\\loader.py", line 3\n{ABSENT}'),
+    ("machine-mismatch/import", "ImportError: DLL load failed: %1 ei ole kelvollinen sovellus."),
+    ("machine-mismatch/import", TORCH_DLL.format(193)),
+    ("dll-wrong-version", TORCH_DLL.format(127)),
+    ("dll-initialisation", TORCH_DLL.format(1114)),
+    ("dll-not-found/paging", TORCH_DLL.format(1455)),
+    ("architecture-unsupported/spelling", "nvcc fatal   : Unsupported gpu architecture 'compute_8.9'"),
+    ("gpu-unsupported/operation", "RuntimeError: ride requires compute capability 9.0"),
+    ("array-argument", "RuntimeError: ride requires a CUDA tensor"),
+    ("library-not-found/cuda", "OSError: libcufft.so.11 was not found"),
+    ("library-not-found/signature", "ImportError: dlopen(/e/tide.so, 2): code signature invalid"),
+    ("python-error/ctypes", "AttributeError: /e/libtide.so: undefined symbol: ride"),
+    ("cuda-disabled/fallback", "AttributeError: /e/libtide_cpu.so: undefined symbol: ride"),
+    ("undefined-symbol/finite", "ImportError: /e/tide.so: undefined symbol: __log_finite"),
+    ("link-input-missing/empty", "/usr/bin/ld: cannot find -l-ltide"),
+    ("link-input-missing/target", "/usr/bin/ld: cannot find -lTide::tide"),
+    ("not-position-independent/hidden", "ld: a.o: relocation R_X86_64_PC32 against undefined hidden symbol `ride' can not be used when making a shared object"),
+    ("nvcc-missing/stale", "error: [Errno 2] No such file or directory: '/opt/cuda/bin/bin/nvcc'"),
+    ("python-library-mismatch", "ValueError: tide.Wave size changed, may indicate binary incompatibility. Expected 48 from C header, got 40"),
+]  # fmt: skip
+
+AMONG = [
+    ("dll-not-found/unbuilt", ABSENT),
+    ("dll-wrong-version", "ImportError: DLL load failed while importing _tide"),
+    ("submodule-missing/possible", "ModuleNotFoundError: No module named 'tide.extern.surf'"),
+    ("project-fault/no-package", "ERROR: tide does not appear to be a Python project"),
+    ("nvcc-missing", 'CMake Error at CMakeLists.txt:3 (cuda_add_library):\n  Unknown CMake command "cuda_add_library".'),
+    ("setup-mismatch/launcher", "sccache: encountered a problem\nnvcc fatal   : Could not open input file a.ptx"),
+]  # fmt: skip
+
+UNKNOWN = [
+    "RuntimeError: wave 7 not found",
+    "RuntimeError: Check failed: waves.empty()",
+    "RuntimeError: no plugin python.hook",
+    "Error building extension 'tide'",
+]
+
+
+@pytest.mark.parametrize(("key", "log"), FIRST, ids=[case[0] for case in FIRST])
+def test_a_line_gets_its_own_cause(explain, key, log):
+    (found,) = explain(log).json["diagnostics"]
+    assert found["message"] == text_of(key, "cause")
+
+
+@pytest.mark.parametrize(("key", "log"), AMONG, ids=[case[0] for case in AMONG])
+def test_a_cause_that_the_wording_hides_is_given(explain, key, log):
+    (found,) = explain(log).json["diagnostics"]
+    assert text_of(key, "cause") in [other["message"] for other in found["alternatives"]]
+
+
+@pytest.mark.parametrize("log", UNKNOWN)
+def test_a_common_word_names_no_cause(explain, log):
+    report = explain(log).json
+    assert report["diagnostics"] == []
+    assert report["unexplained"] == [f"line 1: {log}"]
