@@ -4,8 +4,12 @@
 import pytest
 from support.catalogue import text_of
 
-ABSENT = "ImportError: DLL load failed while importing _tide: The specified module could not be found."
-TORCH_DLL = 'OSError: [WinError {}] Nein. Error loading "C:\\e\\tide.dll" or one of its dependencies.'
+ABSENT = (
+    "ImportError: DLL load failed while importing _tide: The specified module could not be found."
+)
+TORCH_DLL = (
+    'OSError: [WinError {}] Nein. Error loading "C:\\e\\tide.dll" or one of its dependencies.'
+)
 
 FIRST = [
     ("build-script/split", "bash: -DTIDE=ON: command not found"),
