@@ -16,7 +16,8 @@ sources keep their level, and so do all in a unity build or with a precompiled h
   yours has to come before that one. It is also left out under a compiler launcher such as ccache,
   in a wheel build of fewer than three such files, and for a source with options of its own or that
   defines a `BOOST_`, `PYBIND11_`, `NB_`, `Py`, `CUDA_API_` or `CUWELD_STOCK_` macro. With GCC on Linux
-  it is kept in [the cache](#the-cache).
+  it is kept in [the cache](#the-cache). The option also stops what stands in for it with nvcc: outside
+  Windows, such a module gets one more source, which compiles the arrays' longest functions for its `.cu` files.
 #]]
 function(cuweld_target_optimize target)
   _cuweld_parse_arguments(1 OPTIONS NO_SIZE_OPTIMIZATION NO_PRECOMPILED_HEADER)

@@ -43,18 +43,6 @@ function(_cuweld_prebuilt_prefix out file_out what windows)
   return(PROPAGATE ${out})
 endfunction()
 
-# CUWELD_QUICK_BUILD installs empty files in a library's place.
-function(_cuweld_is_deferred out folder library)
-  _cuweld_list_files(files "${folder}" "lib${library}.so.*")
-  set(${out} FALSE PARENT_SCOPE)
-  foreach(file IN LISTS files)
-    file(SIZE "${folder}/${file}" size)
-    if(size EQUAL 0)
-      set(${out} TRUE PARENT_SCOPE)
-    endif()
-  endforeach()
-endfunction()
-
 # Sets <out> to the arguments that give another build this one's generator and compiler.
 function(_cuweld_describe_build_tools out)
   string(REPLACE " Multi-Config" "" generator "${CMAKE_GENERATOR}")

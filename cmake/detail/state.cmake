@@ -16,7 +16,7 @@ _cuweld_declare_state(boost_ origin version components numpy static_libs rejecti
 _cuweld_declare_state(boost_ include_dir libraries named source_dir source_include_dirs digest)
 # The work that waits for finalize.cmake.
 _cuweld_declare_state("" targets optimized_targets windows_targets staged_targets twinned)
-_cuweld_declare_state("" tests tested_programs installs installed_targets subfolder_targets)
+_cuweld_declare_state("" tests tested_programs deferred_files installs installed_targets subfolder_targets)
 _cuweld_declare_state("" package_plan stubbed_modules graph_generation ambiguous_imports portable_installs)
 # What is said or made only once.
 _cuweld_declare_state("" summary summary_printed named_crt_flags lost_folder_reported fixtures)

@@ -5,11 +5,15 @@
 exec </dev/null >/dev/null
 true >&2 || exec 2>/dev/null
 unset LD_PRELOAD LD_AUDIT
-root=${0%/lib/cuweld/*}/share/cuweld
+prefix=${0%/lib/cuweld/*}
+PATH=$prefix/bin:$PATH:/usr/bin:/bin
+export PATH
+root=$prefix/share/cuweld
 if [ -f "$root-root.txt" ]; then root=$(cat "$root-root.txt"); fi
+script=${CUWELD_RUN_DEFERRED_SCRIPT:-$root/cmake/scripts/compile_deferred.cmake}
 
 log=$1.$$.log
-cd "${1%/*}" && cmake "-Dfile=$1" -P "$root/cmake/scripts/link_deferred.cmake" 2>&1 |
+cd "${1%/*}" && cmake "-Dfile=$1" -P "$script" 2>&1 |
   tee "$log" | sed -un 's/^-- \(cuweld: compiling\)/\1/p' >&2
 
 # The program may go on without the library, but its run must not pass.

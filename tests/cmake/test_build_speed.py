@@ -1,6 +1,7 @@
 """What the speed of a build rests on. The figures themselves come from bench/build."""
 
 import json
+import re
 import shutil
 import socket
 import subprocess
@@ -61,13 +62,28 @@ def test_cuda_sources_leave_the_arrays_long_functions_to_one_file(project):
     body = "cuweld_init(BINDING none)\ncuweld_add_module(m m.cpp k.cu ${KEYWORDS})\n"
     check = "import m; assert (m.compute(2), m.compute(3)) == (0, -1)"
     body += "enable_testing()\ncuweld_add_test(t MODULES m SCRIPT check.py)"
-    project.write(body, {"m.cpp": c_api_module("m"), "k.cu": kernels, "check.py": check})
+    bindings = "#include <cuweld/c_api.hpp>" + c_api_module("m")
+    project.write(body, {"m.cpp": bindings, "k.cu": kernels, "check.py": check})
     for keywords, kind in (("", "U"), ("NO_PRECOMPILED_HEADER", "W")):
         project.configure(QUICK[0], f"-DKEYWORDS={keywords}")
         project.build()
         symbols = run("nm", "-C", project.binary / "CMakeFiles/m.dir/k.cu.o").stdout
         assert f"{kind} cuweld::detail::Allocation* cuweld::detail::allocate<" in symbols
         assert outcomes(project.ctest("-L", "emulated")) == {"t.emulated": "Passed"}
+
+
+def test_that_file_is_added_only_where_the_cpp_compiler_already_has_binding_code(project):
+    body = """cuweld_init(BINDING none)
+    cuweld_add_module(both m.cpp k.cu)
+    cuweld_add_module(cuda_alone k.cu)
+    cuweld_add_module(plain_cpp plain.cpp k.cu)
+    add_library(no_cuda_step MODULE m.cpp k.cu)
+    target_compile_features(no_cuda_step PRIVATE cxx_std_17)
+    cuweld_target_optimize(no_cuda_step)"""
+    files = {"m.cpp": "#include <cuweld/c_api.hpp>", "k.cu": "#include <cuweld/array.hpp>"}
+    project.write(body, files | {"plain.cpp": ""}).configure(*QUICK)
+    plan = (project.binary / "build.ninja").read_text()
+    assert set(re.findall(r"CMakeFiles/(\w+)\.dir/\S*instances\.cpp\.o", plan)) == {"both"}
 
 
 def c_api_project(folder):

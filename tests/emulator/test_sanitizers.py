@@ -19,10 +19,10 @@ def test_no_report(sanitizers, tmp_path):
         *("-DCMAKE_CXX_COMPILER=g++", "-DCUWELD_BUILD_TESTS=ON"),
         f"-DCMAKE_CXX_FLAGS=-O1 -g1 -fsanitize={sanitizers} -fno-sanitize-recover=all",
     )
-    targets = ("cuweld_cudart12", "cuweld_cudart13", "emulator_tests")
+    targets = ("src/emulator/all", "emulator_tests")
     run("cmake", "--build", prefix, "--target", *targets)
     # What starts a program stays as it is, since only the emulator is under test.
-    for name in ("cuweld-launch", "cuweld-watch.so"):
+    for name in ("cuweld-launch", "cuweld-watch.so", "libcuweld-redirect.so"):
         shutil.copy(BUILD / "lib" / "cuweld" / name, prefix / "lib" / "cuweld")
     shutil.copytree(BUILD / "lib/cuweld/python", prefix / "lib/cuweld/python", dirs_exist_ok=True)
     (prefix / "bin").mkdir(exist_ok=True)

@@ -66,6 +66,13 @@ def test_neither_is_built_and_each_library_leaves_an_empty_file(prefix):
     assert [file for file in files if file.stat().st_size == 0] == libraries
 
 
+def test_the_usual_build_of_the_same_folder_links_the_libraries_again(tmp_path):
+    configure(tmp_path)
+    assert (tmp_path / "lib/cuweld/libcufft.so.12").exists()
+    run("cmake", tmp_path, "-DCUWELD_QUICK_BUILD=OFF")
+    assert not (tmp_path / "lib/cuweld/libcufft.so.12").exists()
+
+
 def test_a_library_is_compiled_when_it_is_first_loaded_and_shares_the_device(python, tmp_path):
     assert python(SYNCHRONIZE).stderr == ""
     assert compiled(tmp_path) == []
@@ -95,20 +102,23 @@ def test_a_project_compiles_what_it_links_before_a_test_s_clock_starts(prefix, t
     add_executable(program program.cu)
     target_link_libraries(program PRIVATE CUDA::cufft)
     enable_testing()
-    cuweld_add_test(program COMMAND program)"""
+    cuweld_add_test(program COMMAND program ENVIRONMENT CXXFLAGS=-Wall PATH=/nowhere)"""
     program = """#include <cufft.h>
     int main() { cufftHandle plan; return cufftPlan1d(&plan, 8, CUFFT_C2C, 1); }"""
-    env = {"CUWELD_PREBUILT": prefix, "CUWELD_CACHE_DIR": tmp_path / "cache"}
+    env = {"CUWELD_PREBUILT": prefix, "CUWELD_CACHE_DIR": tmp_path / "other"}
     project = Project(tmp_path, env=env).write(lists, {"program.cu": program})
-    assert "compiling the cufft" in project.configure(*QUICK)
+    assert "compiling the" not in project.configure(*QUICK, f"-DCUWELD_CACHE_DIR={tmp_path}/cache")
     project.build()
     output = project.ctest("-L", "emulated")
-    assert outcomes(output) == {"program.emulated": "Passed"}
-    assert "compiling" not in output
+    tests = ("cuweld.compile_libraries_once", "program.emulated")
+    assert outcomes(output) == dict.fromkeys(tests, "Passed")
+    assert output.count("compiling the cufft") == 1
+    assert output.index("compiling the cufft") < output.index("program.emulated")
+    assert compiled(tmp_path) == ["cufft"]
 
 
 @pytest.mark.full
-def test_such_an_installation_runs_every_library_and_debugs(tmp_path):
+def test_such_an_installation_runs_every_library_debugs_and_matches_the_gpu(tmp_path):
     configure(tmp_path / "build")
     run("cmake", "--build", tmp_path / "build")
     run("cmake", "--install", tmp_path / "build", "--prefix", tmp_path / "prefix")
@@ -132,3 +142,11 @@ def test_such_an_installation_runs_every_library_and_debugs(tmp_path):
     done = run(cuweld, "debug", "-x", tmp_path / "script", "--", tmp_path / "twice", **how)
     assert printed_values(done.stdout) == ["21"]
     assert "debugger" in compiled(tmp_path)
+
+    # Its compiler's options differ, and its results must not.
+    tests = ROOT / "tests/emulator"
+    run(
+        *(sys.executable, "-m", "pytest", "-q", "-p", "no:cacheprovider"),
+        *(tests / name for name in ("recorded", "conformance", "faults")),
+        env=how["env"] | {"CUWELD_EMULATOR_PREFIX": tmp_path / "prefix"},
+    )

@@ -4,12 +4,19 @@ _cuweld_uses(look/includes)
 
 # The target's snapshot must be loaded. Sets <out> to that file, or to "".
 function(_cuweld_share_array_instances out target)
-  foreach(property IN ITEMS TYPE SOURCES SOURCE_DIR COMPILE_FEATURES)
+  foreach(
+    property
+    IN
+    ITEMS TYPE SOURCES SOURCE_DIR COMPILE_FEATURES _CUWELD_SET_UP
+  )
     _cuweld_get(${property} ${target} ${property})
   endforeach()
   set(${out} "" PARENT_SCOPE)
   # Visual Studio cannot give a definition to one language alone.
   if(WIN32 OR NOT TYPE STREQUAL "MODULE_LIBRARY" OR NOT cxx_std_17 IN_LIST COMPILE_FEATURES)
+    return()
+  endif()
+  if(NOT CUWELD_CUDA_ENABLED OR NOT _CUWELD_SET_UP)
     return()
   endif()
   list(FILTER SOURCES INCLUDE REGEX "^[^<>]*\\.cu$")

@@ -1,4 +1,4 @@
-_cuweld_uses(look/queries own_binaries script)
+_cuweld_uses(look/queries own_binaries script test/deferred)
 
 # Adds the CTest tests as soon as it is known whether they use CUDA. <stage> is CALL, then FOLDER
 # (the end of the calling folder), then TOP.
@@ -24,6 +24,9 @@ function(_cuweld_register_test id stage)
     string(JOIN . test "${name}" ${label})
     _cuweld_provide_launcher(${mode})
     set(start [[NAME "${test}" COMMAND "${launcher}" --mode=${mode} "--emulator=${emulator}"]])
+    if(mode STREQUAL "emulated" AND NOT fixture)
+      _cuweld_expect_deferred_libraries(start fixture "${emulator}")
+    endif()
     cmake_language(EVAL CODE "add_test(${start}${options} WORKING_DIRECTORY \"\${folder}\")")
     set_tests_properties("${test}" PROPERTIES SKIP_RETURN_CODE 77 LABELS "${label}")
     set_property(TEST "${test}" PROPERTY FIXTURES_REQUIRED ${fixture})
@@ -75,19 +78,10 @@ function(_cuweld_add_compiling_test)
   endif()
 endfunction()
 
-# The compiling test leaves out those of the emulator's libraries that nothing links. An installation
-# may have left them to their first use, which no test's TIMEOUT should count.
-function(_cuweld_provide_emulated_libraries tests)
+# The compiling tests leave out those of the emulator's libraries that nothing links.
+function(_cuweld_list_emulated_libraries)
   _cuweld_noted_values(libraries emulated_library)
-  _cuweld_prebuilt_prefix(prefix unused emulator "${WIN32}")
-  if(prefix AND NOT tests STREQUAL "" AND NOT SKBUILD)
-    foreach(library IN LISTS libraries)
-      _cuweld_is_deferred(is_deferred "${prefix}/lib/cuweld" ${library})
-      if(is_deferred)
-        _cuweld_build_own(unused ${library} FALSE)
-      endif()
-    endforeach()
-  endif()
+  _cuweld_add_deferred_libraries_test("${libraries}")
   list(JOIN libraries "\n" libraries)
   file(WRITE "${CMAKE_BINARY_DIR}/cuweld/libraries.txt" "${libraries}")
 endfunction()

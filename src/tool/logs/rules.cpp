@@ -55,8 +55,9 @@ Rules::Rules(const Log& log) : log_(log) {
   const auto kinds = parse_json(data_file("log-kinds.json"));
   for (const auto& kind : kinds.items()) {
     for (const std::string& mark : list(kind.value(), "marks")) {
-      kind_marks_.add(mark, kinds_.size());  // Both are in the order of their names.
+      kind_marks_.add(mark, kind_names_.size());
     }
+    kind_names_.push_back(kind.key());
     kinds_[kind.key()] = {kind.value().value("proves", ""), list(kind.value(), "otherwise")};
   }
 
@@ -111,7 +112,7 @@ Kind Rules::kind_of(const Line& line) {
   const std::vector<Phrases::Match> marks = kind_marks_.find(line);
   if (marks.empty()) return {};
   const std::size_t place = std::ranges::max(marks, {}, &Phrases::Match::weight).tag;
-  const Kind& general = std::next(kinds_.begin(), static_cast<std::ptrdiff_t>(place))->second;
+  const Kind& general = kinds_.at(kind_names_[place]);
   Kind kind{general.proven, {}};
   add_causes(general.causes, kind.causes);
   return kind;

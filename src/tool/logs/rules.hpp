@@ -82,7 +82,8 @@ class Rules {
   const Log& log_;
   std::vector<Rule> rules_;
   std::map<std::string, Kind> kinds_;
-  Phrases kind_marks_;  // Tagged with the place in kinds_.
+  std::vector<std::string> kind_names_;
+  Phrases kind_marks_;  // Tagged with the place in kind_names_.
   Phrases errors_;
   Phrases messages_;
   Phrases fallbacks_;

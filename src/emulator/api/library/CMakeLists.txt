@@ -28,9 +28,10 @@ function(cuweld_add_stand_in name version major objects)
     set(file ${name}64_${version}.dll)
   endif()
   # An empty file tells the launcher to have it compiled, and replaces any that was installed before.
+  set(path "${PROJECT_BINARY_DIR}/lib/cuweld/${file}")
   if(CUWELD_QUICK_BUILD)
-    file(WRITE "${PROJECT_BINARY_DIR}/lib/cuweld/${file}" "")
-    install(FILES "${PROJECT_BINARY_DIR}/lib/cuweld/${file}" DESTINATION lib/cuweld)
+    file(WRITE "${path}" "")
+    install(FILES "${path}" DESTINATION lib/cuweld)
     set_target_properties(
       ${objects}
       cuweld_library_major${major}
@@ -38,6 +39,13 @@ function(cuweld_add_stand_in name version major objects)
       PROPERTIES EXCLUDE_FROM_ALL TRUE
     )
     return()
+  endif()
+  # One left by such a build of this folder would count as up to date.
+  if(EXISTS "${path}")
+    file(SIZE "${path}" size)
+    if(size EQUAL 0)
+      file(REMOVE "${path}")
+    endif()
   endif()
   set(target cuweld_${name}${version})
   cuweld_add_emulator_library(${target} MODULE ${file} "${file} { global: cu*; __cu*; local: *; }")

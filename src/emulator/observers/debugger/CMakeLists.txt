@@ -1,4 +1,5 @@
-if(NOT CUWELD_BUILD_DEBUGGER OR CUWELD_QUICK_BUILD)
+# The launcher knows a quick build by its empty libraries.
+if(NOT CUWELD_BUILD_DEBUGGER OR (CUWELD_QUICK_BUILD AND CUWELD_BUILD_LIBRARIES))
   target_sources(cuweld_emulator_device PRIVATE absent.cpp)
   return()
 endif()
