@@ -18,11 +18,11 @@ def folders_included_by_each():
     return uses
 
 
-def test_no_subcommand_is_included_but_by_main():
+def test_no_subcommand_is_included_but_by_the_command_line():
     subcommands = {path.parent.name for path in TOOL.glob("*/cli.hpp")}
     assert {"audit", "explain", "doctor"} <= subcommands
     uses = folders_included_by_each()
-    for path in set(TOOL.glob("*.?pp")) - {TOOL / "main.cpp"}:
+    for path in set(TOOL.glob("*.?pp")) - {TOOL / "command_line.cpp"}:
         uses[path.name] = set(re.findall(r'#include "tool/(\w+)/', path.read_text()))
     assert not {user: used & subcommands for user, used in uses.items() if used & subcommands}
 
