@@ -103,7 +103,7 @@ def test_a_check_that_fails_is_quiet_if_a_later_one_passes(explain):
     [
         ("surf.cpp:3:1: error: low tide", "The compiler refuses"),
         ("nvlink fatal : low tide", "A compiler or a linker"),
-        ("ValueError: low tide", "A call failed"),
+        ("Exception: Failed to build tide", "A step of the build failed"),
         ("RuntimeError: Error compiling objects for extension", "A step of the build failed"),
         ("Command '['ninja', '-v']' returned non-zero exit status 1.", "A step of the build failed"),
     ],
@@ -112,6 +112,16 @@ def test_an_unknown_error_stays_unknown_and_gets_the_causes_of_its_kind(explain,
     report = explain(log).json
     assert (report["diagnostics"], report["unexplained"]) == ([], [f"line 1: {log}"])
     assert report["proven"].startswith(proven) and len(report["usual_causes"]) > 1
+
+
+@pytest.mark.parametrize("log", ["ValueError: low tide", "IndexError: list index out of range"])
+def test_an_unknown_exception_has_too_many_causes_to_name_any(explain, log):
+    assert explain(log).json == {"diagnostics": [], "unexplained": [f"line 1: {log}"]}
+
+
+def test_a_build_that_only_says_that_it_failed_may_lack_a_tool(explain):
+    causes = explain("ERROR: Failed building wheel for tide").json["usual_causes"]
+    assert text_of("setup-mismatch/absent", "cause") in [one["message"] for one in causes]
 
 
 def test_usual_causes_are_printed_only_if_nothing_is_explained(cuweld):

@@ -142,7 +142,7 @@ CASES = [
     ("build-script/line-ends", "make.sh: line 2: $'\\r': command not found"),
     ("compiler-missing/broken", "CMake Error at /c/Modules/CMakeTestCCompiler.cmake:67 (message):"),
     ("cmake-missing/features", "target_compile_features no known features for CXX compiler"),
-    ("cmake-package-missing/module", "CMake Error at FindPackageHandleStandardArgs.cmake:230 (message):\nCould NOT find OpenMP_CXX (missing: OpenMP_CXX_FLAGS)"),
+    ("cmake-package-missing/module", "CMake Error at FindPackageHandleStandardArgs.cmake:230 (message):\nCould NOT find ZLIB (missing: ZLIB_LIBRARY)"),
     ("cmake-package-missing/variable", "CMake Error: The following variables are used in this project, but they are set to NOTFOUND."),
     ("cmake-package-missing/version", 'Could not find a configuration file for package "Tide" that is compatible with requested version "4".'),
     ("boost-component-missing/system", 'Could not find a package configuration file provided by "boost_system"'),

@@ -5,6 +5,11 @@ import pytest
 from support.catalogue import text_of
 
 AMONG = [
+    ("nvcc-crash/internal", "nvcc error   : 'cudafe++' died with status 0xC0000005"),
+    ("setup-mismatch/driver", "RuntimeError: CUDA error: no kernel image is available for execution on the device"),
+    ("setup-mismatch/flags", "nvcc fatal   : Unknown option 'Wl,--tide'"),
+    ("cuda-api-removed/nvtx-apart", "a.cu:1:1: fatal error: nvToolsExt.h: No such file or directory"),
+    ("cuda-api-removed/old-cmake", "ld: cannot find -lCUDA_cublas_device_LIBRARY-NOTFOUND"),
     ("crash/order", "free(): invalid pointer"),
     ("crash/order", "Segmentation fault (core dumped)"),
     ("module-not-found/order", "SystemError: initialization of _tide raised unreported exception"),

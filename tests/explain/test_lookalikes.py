@@ -4,10 +4,42 @@
 import pytest
 from support.catalogue import text_of
 
-ABSENT = "ImportError: DLL load failed while importing _tide: The specified module could not be found."
-TORCH_DLL = 'OSError: [WinError {}] Nein. Error loading "C:\\e\\tide.dll" or one of its dependencies.'
+ABSENT = (
+    "ImportError: DLL load failed while importing _tide: The specified module could not be found."
+)
+TORCH_DLL = (
+    'OSError: [WinError {}] Nein. Error loading "C:\\e\\tide.dll" or one of its dependencies.'
+)
 
 FIRST = [
+    ("nvcc-missing", "unable to execute '/opt/tide/bin/nvcc': No such file or directory"),
+    ("nvcc-missing/list", "unable to execute '/opt/tide:/bin/nvcc': No such file or directory"),
+    ("compiler-missing", "unable to execute 'cc': No such file or directory"),
+    ("build-script/program", "error: command 'tidecc' failed: No such file or directory"),
+    ("build-script/requirement", "RuntimeError: Unsupported CUDA version 9.9"),
+    ("build-script/requirement", "RuntimeError: Python 3.99 is not supported"),
+    ("gpu-unsupported/operation", "RuntimeError: sm_52 is not supported"),
+    ("project-fault/platform", "RuntimeError: tide is not supported on macOS"),
+    ("script-error/setup", 'File "setup.py", line 9\nRuntimeError: the tide must be high'),
+    ("array-argument/check", "RuntimeError: the tide must be high"),
+    ("build-script/python2", "TypeError: 'type' object is not subscriptable"),
+    ("build-script/changed", 'File "/e/unixccompiler.py", line 9\nTypeError: waves are no string'),
+    ("source-error/implicit", "a.c:1:1: error: implicit declaration of function 'ride' [-Werror=implicit-function-declaration]"),
+    ("host-device-call/math", 'a.cu(1): error: calling a __host__ function("std::pow<float, int> ") from a __global__ function("ride") is not allowed'),
+    ("host-device-call", 'a.cu(1): error: calling a __host__ function("powder") from a __global__ function("ride") is not allowed'),
+    ("gpu-code-mismatch/variant", "OSError: tide has no compatible module for compute capability 89"),
+    ("library-not-found/variant", "RuntimeError: CUDA Setup failed despite the tide"),
+    ("link-input-missing/word", "LINK : fatal error LNK1181: cannot open input file 'build\\tide.obj'"),
+    ("compiler-flag/split", "g++: error: tide: No such file or directory"),
+    ("script-error/goal", "make: *** No rule to make target 'surf'.  Stop."),
+    ("cuda-capture", "RuntimeError: CUDA error: operation not permitted"),
+    ("posix-only/python", "ModuleNotFoundError: No module named 'fcntl'"),
+    ("header-missing/system", "a.c:1:1: fatal error: stdio.h: No such file or directory"),
+    ("header-missing/c99", "a.c(1): fatal error C1083: Cannot open include file: 'stdint.h'"),
+    ("header-missing", "tide/wave.h not found"),
+    ("cmake-package-missing/trial", "Could NOT find Threads (missing: Threads_FOUND)"),
+    ("driver-too-old/symbol", 'RuntimeError: Function "cuTideCreate" not found'),
+    ("build-script/dependency", "OSError:\nPlease install tide first."),
     ("build-script/split", "bash: -DTIDE=ON: command not found"),
     ("build-script/shell", "build.sh: 2: set: Illegal option -o pipefail"),
     ("build-script/program", "FileNotFoundError: [Errno 2] No such file or directory: 'swig'"),

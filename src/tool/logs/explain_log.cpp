@@ -115,7 +115,9 @@ class Reading {
          (line.next().text().ends_with(':') && read_error(line.next().next(), rules_)));
     const bool is_python_warning = contains(line.text(), "Warning: ");
     if (goes_on_below || is_python_warning) return;
-    const std::optional<Clue> clue = general_clue(line);
+    std::optional<Clue> clue = general_clue(line);
+    // An exception's words may start on the line below its name.
+    if (!clue && line.text().ends_with("Error:")) clue = general_clue(line.next());
     if (!clue || !findings_.add_general(line, *clue)) unknown_.add(line, line.text());
     findings_.add_unknown(line);
     if (unknown_kind_.proven.empty()) unknown_kind_ = rules_.kind_of(line);

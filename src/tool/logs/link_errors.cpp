@@ -46,7 +46,7 @@ std::string tag_key(std::string_view text) {
 std::string_view missing_file(std::string_view text) {
   const std::string lower = to_lower(text);
   const std::size_t dot = std::min({lower.find(".lib'"), lower.find(".pyd"), lower.find(".dll"),
-                                    lower.find(".exe"), lower.rfind(".lib")});
+                                    lower.find(".exe"), lower.find(".obj'"), lower.rfind(".lib")});
   if (dot == kNowhere) return {};
   text = text.substr(0, dot + 4);
   const auto start = std::find_if(text.rbegin(), text.rend(), [](char letter) {

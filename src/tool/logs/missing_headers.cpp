@@ -32,7 +32,8 @@ std::string_view after_marker(std::string_view text) {
   }
   // A report may have left out all but the name and the reason.
   const std::string_view name =
-      text.substr(0, std::min(text.find(": No such file"), text.find("' file not found")));
+      text.substr(0, std::min({text.find(": No such file"), text.find(" file not found"),
+                               text.find(" not found")}));
   if (name.size() < text.size() && !contains(name, " ") && contains(name, ".h")) return name;
   // The system's reason may be translated: "fatal error: a.h: reason".
   const std::size_t fatal = text.find("fatal error: ");
