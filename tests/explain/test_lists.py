@@ -5,6 +5,7 @@ import pytest
 from support.catalogue import text_of
 
 AMONG = [
+    ("library-not-found/cuda-dll", "OSError: cufft library not found"),
     ("nvcc-crash/internal", "nvcc error   : 'cudafe++' died with status 0xC0000005"),
     ("setup-mismatch/driver", "RuntimeError: CUDA error: no kernel image is available for execution on the device"),
     ("setup-mismatch/flags", "nvcc fatal   : Unknown option 'Wl,--tide'"),

@@ -29,6 +29,7 @@ FIRST = [
     ("host-device-call", 'a.cu(1): error: calling a __host__ function("powder") from a __global__ function("ride") is not allowed'),
     ("gpu-code-mismatch/variant", "OSError: tide has no compatible module for compute capability 89"),
     ("library-not-found/variant", "RuntimeError: CUDA Setup failed despite the tide"),
+    ("library-not-found/sought", "OSError: cusparse library not found"),
     ("link-input-missing/word", "LINK : fatal error LNK1181: cannot open input file 'build\\tide.obj'"),
     ("compiler-flag/split", "g++: error: tide: No such file or directory"),
     ("script-error/goal", "make: *** No rule to make target 'surf'.  Stop."),
