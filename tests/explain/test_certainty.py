@@ -103,7 +103,7 @@ def test_a_check_that_fails_is_quiet_if_a_later_one_passes(explain):
     [
         ("surf.cpp:3:1: error: low tide", "The compiler refuses"),
         ("nvlink fatal : low tide", "A compiler or a linker"),
-        ("ValueError: low tide", "A call failed"),
+        ("Exception: Failed to build tide", "A step of the build failed"),
         ("RuntimeError: Error compiling objects for extension", "A step of the build failed"),
         ("Command '['ninja', '-v']' returned non-zero exit status 1.", "A step of the build failed"),
     ],
@@ -112,6 +112,16 @@ def test_an_unknown_error_stays_unknown_and_gets_the_causes_of_its_kind(explain,
     report = explain(log).json
     assert (report["diagnostics"], report["unexplained"]) == ([], [f"line 1: {log}"])
     assert report["proven"].startswith(proven) and len(report["usual_causes"]) > 1
+
+
+@pytest.mark.parametrize("log", ["ValueError: low tide", "IndexError: list index out of range"])
+def test_an_unknown_exception_has_too_many_causes_to_name_any(explain, log):
+    assert explain(log).json == {"diagnostics": [], "unexplained": [f"line 1: {log}"]}
+
+
+def test_a_build_that_only_says_that_it_failed_may_lack_a_tool(explain):
+    causes = explain("ERROR: Failed building wheel for tide").json["usual_causes"]
+    assert text_of("setup-mismatch/absent", "cause") in [one["message"] for one in causes]
 
 
 def test_usual_causes_are_printed_only_if_nothing_is_explained(cuweld):
@@ -135,7 +145,7 @@ EXCERPTS = [
     ("boost-python-not-linked", "undefined reference to boost::python::throw_error_already_set()"),
     ("module-not-found", "no module named _tide"),
     ("module-not-found/name", "cannot import name ride"),
-    ("cmake-package-missing/other", "Package tide was not found in the pkg-config search path."),
+    ("cmake-package-missing", "Package tide was not found in the pkg-config search path."),
     ("torch-abi", UNDEFINED + "_ZN3c107WarningC1ENS_7vari"),
     ("boost-python-mismatch/loaded", UNDEFINED + "_ZN5boost6python7objects15func"),
     ("torch-abi", "ImportError: /e/_tide.so\n: undefined symbol: _ZN3c104cuda9SetDeviceEi"),
@@ -182,7 +192,7 @@ def test_a_clean_log_stays_quiet_however_short(explain, log):
         ("build-script/cmd", "'FORCE_CUDA' is not recognized as an internal or external command,"),
         ("build-script/conflict", "error: numpy 1.19 is installed but numpy>=1.20 is required by {'tide'}"),
         ("array-argument", "RuntimeError: view size is not compatible with input tensor's size and stride"),
-        ("submodule-missing", "ERROR: Directory 'tide' is not installable. Neither 'setup.py' nor 'pyproject.toml' found."),
+        ("submodule-missing/project", "ERROR: Directory 'tide' is not installable. Neither 'setup.py' nor 'pyproject.toml' found."),
         ("cuda-disabled/built", "ValueError: No CUDA extension has been built"),
         ("source-error/text", "tide.cuh:1:1: error: expected unqualified-id before '.' token"),
         ("header-missing/eigen", "Eigen/Core: No such file or directory"),
