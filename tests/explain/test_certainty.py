@@ -103,9 +103,6 @@ def test_a_check_that_fails_is_quiet_if_a_later_one_passes(explain):
     [
         ("surf.cpp:3:1: error: low tide", "The compiler refuses"),
         ("nvlink fatal : low tide", "A compiler or a linker"),
-        ("Exception: Failed to build tide", "A step of the build failed"),
-        ("RuntimeError: Error compiling objects for extension", "A step of the build failed"),
-        ("Command '['ninja', '-v']' returned non-zero exit status 1.", "A step of the build failed"),
     ],
 )  # fmt: skip
 def test_an_unknown_error_stays_unknown_and_gets_the_causes_of_its_kind(explain, log, proven):
@@ -119,9 +116,42 @@ def test_an_unknown_exception_has_too_many_causes_to_name_any(explain, log):
     assert explain(log).json == {"diagnostics": [], "unexplained": [f"line 1: {log}"]}
 
 
-def test_a_build_that_only_says_that_it_failed_may_lack_a_tool(explain):
-    causes = explain("ERROR: Failed building wheel for tide").json["usual_causes"]
-    assert text_of("setup-mismatch/absent", "cause") in [one["message"] for one in causes]
+@pytest.mark.parametrize(
+    "log",
+    [
+        "ERROR: Failed building wheel for tide",
+        "Error building extension 'tide'",
+        "Exception: Failed to build tide",
+        "RuntimeError: Error compiling objects for extension",
+        "Command '['ninja', '-v']' returned non-zero exit status 1.",
+        "scons: *** [build/surf.os] Error 1",
+        'Command "python setup.py egg_info" failed with error code 1 in /tmp/pip-a/tide/',
+    ],
+)
+def test_a_build_that_only_says_that_it_failed_gets_no_cause(explain, log):
+    report = explain(log).json
+    (note,) = report.pop("diagnostics")
+    assert (note["id"], note["severity"]) == ("build-stopped", "note")
+    assert report == {"unexplained": [f"line 1: {log}"]}
+
+
+def test_the_error_above_a_stop_replaces_the_note(explain):
+    log = "a.cu(2): error: texture is not a template\nERROR: Failed building wheel for tide"
+    assert explain(log).ids == ["cuda-api-removed"]
+
+
+@pytest.mark.parametrize(
+    "log",
+    [
+        "Segmentation fault (core dumped)",
+        "Bus error",
+        "Windows fatal exception: access violation",
+        "*** Aborted at 1700000000 (unix time) try ...",
+    ],
+)
+def test_a_bare_crash_gets_no_cause(explain, log):
+    (found,) = explain(log).json["diagnostics"]
+    assert causes(found) == [text_of("crash/bare", "cause")]
 
 
 def test_usual_causes_are_printed_only_if_nothing_is_explained(cuweld):

@@ -83,7 +83,6 @@ UNKNOWN = [
     "RuntimeError: wave 7 not found",
     "RuntimeError: Check failed: waves.empty()",
     "RuntimeError: no plugin python.hook",
-    "Error building extension 'tide'",
 ]
 
 

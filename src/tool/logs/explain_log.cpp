@@ -62,6 +62,16 @@ std::optional<Clue> read_error(const Line& line, Rules& rules) {
   return Clue{{rule->key}, std::string(line.text().substr(0, kLongestMessage))};
 }
 
+// A kind without causes is that of a line which only says that a build stopped: anything may be
+// why.
+Explanation leave_open(Diagnostics found, const Citations& errors, const Kind& kind) {
+  if (kind.proven.empty() || !kind.causes.empty()) {
+    return {found, errors.lines(), kind.proven, causes_of(kind)};
+  }
+  found.push_back(with_severity(Severity::note, diagnose("build-stopped", kind.proven)));
+  return {found, errors.lines()};
+}
+
 // Sorts the lines of one log.
 class Reading {
  public:
@@ -88,13 +98,9 @@ class Reading {
   Explanation finish() {
     const Diagnostics found = findings_.diagnostics();
     if (has_errors(found)) return {found, unknown_.lines()};
-    if (!unknown_.empty()) {
-      return {found, unknown_.lines(), unknown_kind_.proven, causes_of(unknown_kind_)};
-    }
+    if (!unknown_.empty()) return leave_open(found, unknown_, unknown_kind_);
     // That a build stopped is news only if nothing says why.
-    if (!last_resort_) {
-      return {found, consequences_.lines(), stop_kind_.proven, causes_of(stop_kind_)};
-    }
+    if (!last_resort_) return leave_open(found, consequences_, stop_kind_);
     findings_.add(last_resort_->first, last_resort_->second);
     return {findings_.diagnostics(), {}};
   }
