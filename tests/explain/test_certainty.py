@@ -124,6 +124,7 @@ def test_an_unknown_exception_has_too_many_causes_to_name_any(explain, log):
         "Exception: Failed to build tide",
         "RuntimeError: Error compiling objects for extension",
         "Command '['ninja', '-v']' returned non-zero exit status 1.",
+        "CMake Error at tide_generated_surf.cu.o.cmake:266 (message):",
         "scons: *** [build/surf.os] Error 1",
         'Command "python setup.py egg_info" failed with error code 1 in /tmp/pip-a/tide/',
     ],
