@@ -77,7 +77,7 @@ def tests(side: Path) -> float:
 
 TARGETS: dict[Callable[[Path], float], float] = {quickstart: 0.5, kernel: 0.4, tests: 1.0}
 # The sides take turns, so that a slow spell of the machine meets both.
-TURNS = {"kernel": 7}
+TURNS = {"quickstart": 3, "kernel": 15}
 
 
 def main(folder: str, *chosen: str) -> int:

@@ -1,9 +1,11 @@
 # After a module is linked: does it define the function that Python will call, and will it load?
-# Variables: module, name, objects, CMAKE_NM, CMAKE_CROSSCOMPILING.
+# Variables: module, name, objects, CMAKE_READELF, CMAKE_CROSSCOMPILING.
 
-if(CMAKE_NM AND NOT module MATCHES "\\.pyd$")
-  _cuweld_run(symbols "${CMAKE_NM}" -D --defined-only -P "${module}")
-  string(REGEX MATCHALL "Py(Init|ModExport)_[A-Za-z0-9_]+" exports "${symbols}")
+if(CMAKE_READELF AND NOT module MATCHES "\\.pyd$")
+  # Not nm, which first loads every linker plugin. A defined symbol has its section's number.
+  _cuweld_run(symbols "${CMAKE_READELF}" --dyn-syms --wide "${module}")
+  string(REGEX MATCHALL " [0-9]+ Py(Init|ModExport)_[A-Za-z0-9_]+" exports "${symbols}")
+  list(TRANSFORM exports REPLACE "^.* " "")
 else()
   file(STRINGS "${module}" exports REGEX "^Py(Init|ModExport)_[A-Za-z0-9_]+$")
 endif()

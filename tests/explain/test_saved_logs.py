@@ -202,3 +202,8 @@ def test_missing_and_huge_files(cuweld, tmp_path):
     with open(tmp_path / "log", "wb") as file:
         file.truncate(300 << 20)
     assert "larger than 256 MiB" in cuweld("explain", tmp_path / "log", status=2).stderr
+
+
+def test_a_loaders_error_that_has_lost_its_file_names_none(explain):
+    (found,) = explain("undefined symbol: cudaFree").json["diagnostics"]
+    assert found["details"][0] == "line 1: cudaFree"

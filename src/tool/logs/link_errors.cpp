@@ -21,8 +21,8 @@ std::string_view after(std::string_view text, std::string_view marker) {
 
 std::string symbol_and_files(const LinkMessage& message, const char* relation) {
   std::string text = readable_name(message.declaration);
-  if (message.files.empty()) return text;
-  return text + relation + join(message.files, " and ");
+  const std::string files = join(message.files, " and ");
+  return files.empty() ? text : text + relation + files;
 }
 
 Clue duplicate(const LinkMessage& message) {
