@@ -93,7 +93,7 @@ def main(folder: str, *chosen: str) -> int:
         verdict = "met" if now <= target * before else "MISSED"
         missed |= verdict != "met"
         print(
-            f"{measure.__name__:10} {now:6.1f} s against {before:6.1f} s: {now / before:.2f}, "
+            f"{measure.__name__:10} {now:6.2f} s against {before:6.2f} s: {now / before:.3f}, "
             f"target {target} {verdict}",
             flush=True,
         )

@@ -1,6 +1,15 @@
 # After a module is linked: does it define the function that Python will call, and will it load?
 # Variables: module, name, objects, CMAKE_READELF, CMAKE_CROSSCOMPILING.
 
+# Or building the module alone, or with no CUDA, would leave its old twin to be tested.
+cmake_path(GET module FILENAME file)
+cmake_path(REPLACE_FILENAME module "cuweld-${file}.twin" OUTPUT_VARIABLE twin)
+file(REMOVE "${twin}")
+if(EXISTS "${twin}")
+  file(REMOVE "${module}")
+  message(FATAL_ERROR "The outdated ${twin} cannot be removed. Is a test still running?")
+endif()
+
 if(CMAKE_READELF AND NOT module MATCHES "\\.pyd$")
   # Not nm, which first loads every linker plugin. A defined symbol has its section's number.
   _cuweld_run(symbols "${CMAKE_READELF}" --dyn-syms --wide "${module}")
@@ -30,7 +39,6 @@ if(NOT ignored AND NOT ";${exports};" MATCHES ";Py(Init|ModExport)_${name};")
   endif()
   # Or the next build would take the module for finished.
   file(REMOVE "${module}")
-  get_filename_component(file "${module}" NAME)
   _cuweld_fail(
     ${key} "Python will call PyInit_${name} in ${file}, but it defines ${found}."
     WITH name "${name}" found "${first}"
