@@ -59,12 +59,34 @@ cmake_dependent_option(
 )
 if(CUWELD_QUICK_BUILD)
   # GCC would spend a tenth of its time on collecting garbage, to save a third of its memory.
-  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=2000000>")
+  add_compile_options("$<$<COMPILE_LANG_AND_ID:CXX,GNU>:--param=ggc-min-heapsize=2000000>" -pipe -w)
 endif()
 
 # For code that nobody waits for when it runs: it compiles in half the time.
 function(cuweld_optimize_lightly)
-  set(level "$<IF:$<BOOL:${CUWELD_QUICK_BUILD}>,-Og,-O1>")
+  set(level -O1)
+  if(CUWELD_QUICK_BUILD AND CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # Little more than inlining, without which -O0 has more code to write and is no quicker.
+    set(
+      passes
+      tree-fre
+      tree-ccp
+      tree-copy-prop
+      forward-propagate
+      cprop-registers
+      dce
+    )
+    list(
+      APPEND passes
+      guess-branch-probability
+      reorder-blocks
+      shrink-wrap
+      ipa-pure-const
+      ipa-reference
+    )
+    list(TRANSFORM passes PREPEND -fno-)
+    set(level -Og ${passes} -fira-algorithm=priority)
+  endif()
   foreach(target IN LISTS ARGN)
     if(NOT MSVC)
       target_compile_options(${target} PRIVATE "$<$<CONFIG:Release>:${level}>")

@@ -93,6 +93,20 @@ def c_api_project(folder):
     )
 
 
+@pytest.mark.parametrize(
+    ("option", "threads"),
+    [
+        ("-DCMAKE_CUDA_FLAGS=", ["--threads=2"]),
+        ("-DCMAKE_CUDA_FLAGS=-t 4", ["-t 4"]),
+        ("-DCMAKE_CUDA_ARCHITECTURES=75;80", []),
+    ],
+)
+def test_nvcc_gets_a_second_thread_for_one_architecture_unless_told(tmp_path, option, threads):
+    project = c_api_project(tmp_path)
+    project.configure(QUICK[0], option)
+    assert re.findall(r"--threads=\d|-t \d", project.commands()) == threads
+
+
 def launchers(name):
     return [f"-DCMAKE_{language}_COMPILER_LAUNCHER={name}" for language in ("CXX", "CUDA")]
 

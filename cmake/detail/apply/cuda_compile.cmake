@@ -1,5 +1,5 @@
 # How CUDA sources are compiled, in cuweld's targets and in the project's libraries that they link.
-_cuweld_uses(cuda/architectures look/expressions)
+_cuweld_uses(cuda/architectures launcher look/expressions)
 
 function(_cuweld_apply_cuda_compile target has_sources)
   _cuweld_get(architectures ${target} CUDA_ARCHITECTURES)
@@ -25,6 +25,27 @@ function(_cuweld_apply_cuda_compile target has_sources)
   endif()
   if(has_sources AND CMAKE_CUDA_COMPILER MATCHES "nvcc[^/]*$" AND NOT CMAKE_HOST_WIN32)
     _cuweld_check_include_folders(${target})
+    _cuweld_preprocess_side_by_side(${target} "${architectures}")
+  endif()
+endfunction()
+
+# nvcc preprocesses a source once for the host and once for the device. With more architectures, a
+# second thread would also double its memory.
+function(_cuweld_preprocess_side_by_side target architectures)
+  _cuweld_has_launcher(launched ${target} CUDA)
+  _cuweld_get(flags ${target} COMPILE_OPTIONS)
+  _cuweld_for_each_configuration(variables CMAKE_CUDA_FLAGS_@)
+  foreach(variable IN LISTS variables ITEMS CMAKE_CUDA_FLAGS)
+    _cuweld_folder_variable(more ${target} ${variable})
+    string(APPEND flags " ${more}")
+  endforeach()
+  string(APPEND flags " $ENV{NVCC_PREPEND_FLAGS} $ENV{NVCC_APPEND_FLAGS}")
+  if(
+    architectures MATCHES "^[0-9][^;]*$"
+    AND NOT launched
+    AND NOT flags MATCHES "--threads|-t[ ;=0-9]"
+  )
+    target_compile_options(${target} BEFORE PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--threads=2>")
   endif()
 endfunction()
 
