@@ -12,7 +12,7 @@ TORCH_DLL = (
 )
 
 FIRST = [
-    ("cmake-package-missing/python", 'CMake Error at CMakeLists.txt:4 (find_package):\n  Could not find a package configuration file provided by "Torch" with any of'),
+    ("torch-not-found", 'CMake Error at CMakeLists.txt:4 (find_package):\n  Could not find a package configuration file provided by \\"Torch\\" with any of'),
     ("compiler-missing/variable", "subprocess.CalledProcessError: Command '['which', '/e/bin/tide-c++']' returned non-zero exit status 1."),
     ("build-script/config-variable", "  File \"setup.py\", line 9\n    '-L' + get_config_var('LIBDIR'),\nTypeError: can only concatenate str (not \"NoneType\") to str"),
     ("driver-too-old/symbol", "ImportError: /e/tide.so: undefined symbol: cuvidCreateDecoder"),
