@@ -45,7 +45,15 @@ function(_cuweld_preprocess_side_by_side target architectures)
     AND NOT launched
     AND NOT flags MATCHES "--threads|-t[ ;=0-9]"
   )
-    target_compile_options(${target} BEFORE PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:--threads=2>")
+    set(options --threads=2)
+    # What is compiled has been preprocessed already, so no message could use a macro's history.
+    if(
+      CMAKE_CXX_COMPILER_ID STREQUAL "GNU"
+      AND CMAKE_CUDA_HOST_COMPILER STREQUAL CMAKE_CXX_COMPILER
+    )
+      list(APPEND options -Xcompiler=-ftrack-macro-expansion=0 -Xcompiler=-pipe)
+    endif()
+    target_compile_options(${target} BEFORE PRIVATE "$<$<COMPILE_LANGUAGE:CUDA>:${options}>")
   endif()
 endfunction()
 
