@@ -107,6 +107,14 @@ def test_the_diff_applies_and_the_old_stub_stays_until_it_is_replaced(cuweld, ol
     assert unpinned(project) == unpinned(tmp_path / "my_ext")
 
 
+def test_a_variable_that_ends_in_binding_does_not_name_the_binding(cuweld, old):
+    project = old()
+    lists = project / "CMakeLists.txt"
+    lists.write_text("set(MY_BINDING none)\n" + lists.read_text())
+    cuweld("upgrade", project)
+    assert json.loads((project / RECORD).read_text())["binding"] == "boost"
+
+
 def test_line_endings_and_byte_order_marks_are_no_edits(cuweld, old):
     project = old()
     for name, content in tree(project).items():

@@ -13,17 +13,19 @@ std::string text_of_file(const fs::path& file) {
   return fs::is_regular_file(file) ? plain_text(read_file(file)) : "";
 }
 
-// The names that follow any of the starts, after spaces and quotes.
+// The names that follow any of the starts, after spaces and quotes. The end of a word is no start.
 std::vector<std::string> names_after(const fs::path& file, const std::vector<std::string>& starts) {
-  constexpr const char* kLetters =
+  constexpr std::string_view kLetters =
       "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
   const std::string text = text_of_file(file) + ".";
   std::vector<std::string> names;
   for (const std::string& start : starts) {
     for (auto at = text.find(start); at != kNowhere; at = text.find(start, at)) {
+      const bool is_inside_word =
+          at > 0 && kLetters.find(text[at - 1]) != kNowhere && kLetters.find(start[0]) != kNowhere;
       const auto first = text.find_first_not_of(" \t\n\"", at + start.size());
       at = text.find_first_not_of(kLetters, first);
-      if (at > first) names.push_back(text.substr(first, at - first));
+      if (at > first && !is_inside_word) names.push_back(text.substr(first, at - first));
     }
   }
   return names;
